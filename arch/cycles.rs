@@ -3,6 +3,18 @@
 //! Each runs at a fixed rate whatever the core's clock does, and each read is fenced on both sides,
 //! so that the work being timed can't drift across it.
 
+/// Has `value` worked out by this point, in a register, which costs no instruction.
+#[inline(always)]
+#[allow(unused_mut, reason = "some targets leave it to the compiler")]
+pub fn in_register(mut value: u64) -> u64 {
+    // SAFETY: it is only a comment.
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64"))]
+    unsafe {
+        core::arch::asm!("/* {} */", inout(reg) value, options(nomem, nostack, preserves_flags));
+    }
+    value
+}
+
 /// Proof that this CPU has a counter that a program may read.
 #[derive(Clone, Copy)]
 pub struct Counter(());

@@ -62,7 +62,7 @@ const fn claim(
 pub const CLAIMS: &[Claim] = &[
     claim("swap, add, compare-exchange to 64 bits", |k| narrow_integer(k) && among(k, SINGLE), ALONE, &[CORE], 0.97),
     claim("no-result and bit operations", |k| narrow_integer(k) && among(k, NO_RESULT), ALONE, &[CORE], 0.97),
-    claim("128-bit load", |k| (k.op, k.ty) == ("load", "u128"), ALONE, PEERS, 2.0),
+    claim("128-bit load", |k| k.op.starts_with("load") && k.ty == "u128", ALONE, PEERS, 2.0),
     claim("loop operations, uncontended", looping, ALONE, PEERS, 0.95),
     claim("Local add", |k| k.op == "local_add", ALONE, &[CORE], 4.0),
     // Equal code differs by this much from one address to another.

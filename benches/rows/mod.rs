@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicU8, AtomicU64 as CoreU64};
 use asm_atomics::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use asm_atomics::{Atomic, AtomicPrimitive, Local, raw};
 use asm_atomics_cli::harness::{Contestant, Digest, Row};
-use asm_atomics_cli::rows::{self, CORE, OURS};
+use asm_atomics_cli::rows::{self, CORE, OURS, PORTABLE};
 
 pub fn alone() -> Vec<Row> {
     let mut rows = with_c_peers(rows::alone());
-    rows.push(local());
+    rows.extend([local(), load_to_memory()]);
     let pairs = words::<(usize, usize)>(OURS).into_iter().zip(words::<u128>("u128"));
     rows.extend(
         pairs.map(|((op, pair), (_, integer))| Row::of::<(usize, usize)>(op, [pair, integer])),
@@ -54,6 +54,17 @@ fn local() -> Row {
     Row::of::<u64>("local_add", [ours, core])
 }
 
+/// The other use of a wide value: it is stored whole, and needn't pass through two integer registers.
+fn load_to_memory() -> Row {
+    let ours = Contestant::new(OURS, Atomic::<u128>::default, |a, batch| {
+        batch.unrolled(|_| _ = black_box(a.load(SeqCst)))
+    });
+    let portable = Contestant::new(PORTABLE, portable_atomic::AtomicU128::default, |a, batch| {
+        batch.unrolled(|_| _ = black_box(a.load(SeqCst)))
+    });
+    Row::of::<u128>("load to memory", [ours, portable])
+}
+
 /// The operations that pairs and integers have in common.
 fn words<T>(name: &'static str) -> [(&'static str, Contestant); 5]
 where
@@ -64,7 +75,7 @@ where
         ($op:ident, |$x:pat_param| $($argument:expr),*) => {
             (stringify!($op), Contestant::new(name, || Atomic::new(T::default()), |a, batch| {
                 let $x = black_box(T::default());
-                batch.unrolled(move |_| a.$op($($argument),*))
+                batch.unrolled(#[inline(always)] move |_| a.$op($($argument),*))
             }))
         };
     }
@@ -99,10 +110,13 @@ fn copies<const N: usize>() -> [Row; 4] {
                 let base = BUFFER.0.as_ptr().cast::<u8>().cast_mut();
                 let (src, dst) = (base.wrapping_add(from), base.wrapping_add(LONGEST + 2048 + to));
                 let (src, dst, len) = black_box((src, dst, N));
-                batch.unrolled(move |_| {
-                    copy(src, dst, len);
-                    black_box(());
-                })
+                batch.unrolled(
+                    #[inline(always)]
+                    move |_| {
+                        copy(src, dst, len);
+                        black_box(());
+                    },
+                )
             },
         )
     }

@@ -64,6 +64,19 @@ static inline u64 load_wide(u64 word[2]) {
     return value[0] ^ value[1];
 }
 
+/* A compare-exchange's result is the value found as well as the flag, as in the Rust rows. */
+
+static inline u64 cas(u64 *word) {
+    u64 found;
+    return ck_pr_cas_64_value(word, 0, 0, &found) ? found : ~found;
+}
+
+static inline u64 cas_wide(u64 word[2]) {
+    u64 found[2];
+    bool replaced = ck_pr_cas_64_2_value(word, (u64[2]){0}, (u64[2]){0}, found);
+    return replaced ? found[0] ^ found[1] : ~(found[0] ^ found[1]);
+}
+
 #define SEQ_CST __ATOMIC_SEQ_CST
 #define WIDE ((u128 *)word)
 
@@ -71,13 +84,13 @@ static inline u64 load_wide(u64 word[2]) {
 #define PEERS(X)                                                                                     \
     X(ck_swap, "ck", "swap", "u64", ck_pr_fas_64(word, 1))                                           \
     X(ck_add, "ck", "fetch_add", "u64", ck_pr_faa_64(word, 1))                                       \
-    X(ck_cas, "ck", "compare_exchange", "u64", ck_pr_cas_64(word, 0, 0))                             \
+    X(ck_cas, "ck", "compare_exchange", "u64", cas(word))                                            \
     X(ck_or, "ck", "or", "u64", (ck_pr_or_64(word, 1), 0))                                           \
     X(ck_bit_set, "ck", "bit_set", "u64", ck_pr_bts_64(word, 3))                                     \
     X(ck_update, "ck", "update", "u64", update(word, false))                                         \
     X(ck_add_double, "ck", "fetch_add", "f64", bits(ck_pr_faa_double(word, 1)))                      \
     X(ck_load_wide, "ck", "load", "u128", load_wide(word))                                           \
-    X(ck_cas_wide, "ck", "compare_exchange", "u128", ck_pr_cas_64_2(word, (u64[2]){0}, (u64[2]){0})) \
+    X(ck_cas_wide, "ck", "compare_exchange", "u128", cas_wide(word))                                 \
     X(ck_add_wide, "ck", "fetch_add", "u128", add_wide(word, false))                                 \
     X(backoff_update, "ck_backoff", "update", "u64", update(word, true))                             \
     X(backoff_add_double, "ck_backoff", "fetch_add", "f64", add_double(word))                        \

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 #[path = "../../../arch/cycles.rs"]
 mod cycles;
 use cycles::Counter;
+pub(super) use cycles::in_register;
 
 #[derive(Clone, Copy)]
 pub enum Clock {

@@ -1,5 +1,7 @@
 //! One library's way of doing one operation, as a loop that the harness can call.
 
+use super::clock::in_register;
+
 /// An operation's loop, bound to a word of its own.
 pub type Loop = Box<dyn Fn(Batch) -> u64 + Sync>;
 
@@ -51,10 +53,16 @@ impl Batch {
     #[inline(always)]
     pub fn unrolled<R: Digest>(self, op: impl Fn(u64) -> R) -> u64 {
         let mut digest = 0;
+        // Written out, since the compiler would unroll the small contestants and not the large.
+        // Left to itself it would also spill the results, and combine them last.
+        macro_rules! each {
+            ($first:ident, $($i:literal)*) => {
+                $(digest = in_register(digest ^ op($first + $i).digest());)*
+            };
+        }
         for round in 0..self.count / Self::UNROLL {
-            for i in 0..Self::UNROLL {
-                digest ^= op(self.first + round * Self::UNROLL + i).digest();
-            }
+            let first = self.first + round * Self::UNROLL;
+            each!(first, 0 1 2 3 4 5 6 7);
         }
         digest
     }

@@ -45,7 +45,10 @@ macro_rules! contestant {
         Contestant::new($name, <$word>::default, |$a, batch| {
             // Hidden, so that the compiler can't make a cheaper operation of a peer's.
             let $x = black_box(0 as $ty);
-            batch.unrolled(move |$i| $body)
+            batch.unrolled(
+                #[inline(always)]
+                move |$i| $body,
+            )
         })
     }};
 }
