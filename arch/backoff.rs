@@ -1,126 +1,89 @@
-//! The compare-exchange loops, and the back-off between their attempts.
+//! When a loop that has lost a race stands aside, and for how long.
 
 use core::hint::spin_loop;
-use core::sync::atomic::Ordering;
 
 use super::Word;
-use super::dispatch::{self, Tier};
 use super::features::Features;
-use super::value::Rmw;
+use super::value::GOLDEN;
 
-/// Stands aside after a streak of failures, so that the thread that is winning
+/// Stands aside when a word is saturated, so that the thread that is winning
 /// keeps the cache line for a run of operations.
 ///
-/// Waiting idles a core, which pays only when the word is saturated. A failed
-/// compare-exchange leaves this core with the line and the current value, so a
-/// prompt retry fails only if another core was already asking for the line
-/// again. A streak of those is a sign of saturation that needs no clock, and no
-/// knowledge of how far apart the cores are.
+/// Waiting idles a core, which pays only if the others come back for the line in
+/// less time than it takes to move. There are two signs of that, and neither needs
+/// a clock or the distance between the cores:
 ///
-/// Every wait is as long as the last and earns as many prompt retries, so a
-/// thread that has waited stands no worse than a newcomer.
+/// - A streak of failures. A failed compare-exchange leaves this core with the line,
+///   so a prompt retry fails only if another was already asking for it again.
+/// - Two writes in quick succession. Distant cores keep the line long enough for a
+///   retry to succeed, and so see no streaks. Instead, watch for the next write and
+///   try at once: that fails only if one more write beat the line here.
+///
+/// Every wait is as long as the last and earns a whole streak of retries, so a
+/// thread that has waited stands better than a newcomer.
+#[derive(Default)]
 pub(crate) struct Backoff {
-    patience: u32,
+    failures: u32,
 }
+
+/// With three, threads that work for about 60 ns between operations lose 7%.
+const STREAK: u32 = 4;
+
+/// Watching delays an operation, so only one loop in this many does it.
+const WATCH_ONE_IN: u32 = 8;
+
+/// Steps of [`idle`]. A microcontroller's cores are slow, and close together.
+const WAIT: u32 = if cfg!(target_os = "none") && usize::BITS < 64 { 64 } else { 4096 };
+const WATCH: u32 = WAIT / 16;
 
 impl Backoff {
-    /// With two, threads that work for 50 ns between operations lose a tenth.
-    const STREAK: u32 = 3;
-
-    #[inline(always)]
-    pub(crate) const fn new() -> Self {
-        Self { patience: Self::STREAK }
-    }
-
-    /// Counts a failure.
+    /// Counts a failure, and returns whether it waited.
     #[cold]
     #[inline(always)]
-    pub(crate) fn wait(&mut self) {
-        self.patience -= 1;
-        if self.patience == 0 {
-            *self = Self::new();
-            idle();
+    pub(crate) fn wait(&mut self) -> bool {
+        self.failures = self.failures.wrapping_add(1);
+        let ends_streak = self.failures.is_multiple_of(STREAK);
+        if ends_streak {
+            idle(WAIT, |state| {
+                if state.is_multiple_of(WAIT / 16) {
+                    spin_loop();
+                }
+                true
+            });
         }
+        ends_streak
     }
 
-    /// A `Local` was only interrupted, and has nobody to wait for.
+    /// Starts the count for a loop whose first attempt on `ptr` has just failed.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Word::guess`].
+    #[cold]
     #[inline(always)]
-    pub(crate) fn wait_unless_local(&mut self, cpu: Features) {
-        if !cpu.covers(Features::UNSHARED) {
-            self.wait();
+    pub(super) unsafe fn after_failure<W: Word>(cpu: Features, ptr: *mut W) -> Self {
+        // SAFETY: the same contract.
+        let look = || unsafe { W::guess(cpu, ptr) };
+        let seen = look();
+        // The value stands in for a random number, which would need state.
+        if seen.fold().wrapping_mul(GOLDEN) <= u32::MAX - u32::MAX / WATCH_ONE_IN {
+            return Self { failures: 1 };
         }
+        idle(WATCH, |_| look() == seen);
+        Self { failures: STREAK - 1 }
     }
 }
 
-/// Passes about 16,000 cycles, or 250 on a microcontroller.
+/// Passes four cycles for each of `steps`, a power of two, or stops when `go_on` says so.
 ///
 /// `pause` takes from 10 to 140 cycles according to the CPU, so the time is kept by a
-/// chain of multiplications, four cycles a step nearly everywhere. It is a generator
+/// chain of multiplications, which is about as fast everywhere. It is a generator
 /// whose low `n` bits repeat every 2^`n` steps. The compiler can neither shorten nor
 /// unroll that, and it needs no call, which would cost the fast path a stack frame.
 #[inline(always)]
-fn idle() {
-    const STEPS: u32 = if cfg!(target_os = "none") && usize::BITS < 64 { 64 } else { 4096 };
-    const STEPS_PER_PAUSE: u32 = STEPS / 16;
+fn idle(steps: u32, go_on: impl Fn(u32) -> bool) {
     let mut state = 1_u32;
-    while !state.is_multiple_of(STEPS) {
+    while !state.is_multiple_of(steps) && go_on(state) {
         state = state.wrapping_mul(0x4D5).wrapping_add(1);
-        if state.is_multiple_of(STEPS_PER_PAUSE) {
-            spin_loop();
-        }
-    }
-}
-
-/// A read-modify-write for which `cpu` has no instruction.
-///
-/// # Safety
-///
-/// As for the methods of [`Word`].
-#[inline(always)]
-pub(crate) unsafe fn rmw<W: Word, const OP: Rmw>(
-    cpu: Features,
-    ptr: *mut W,
-    value: W,
-    order: Ordering,
-) -> W {
-    let mut backoff = Backoff::new();
-    // SAFETY: the same contract. A torn guess only fails the compare-exchange.
-    let mut old = unsafe { W::guess(cpu, ptr) };
-    loop {
-        // SAFETY: the same contract.
-        match unsafe { W::cas(cpu, ptr, old, old.apply::<OP>(value), order) } {
-            (found, true) => return found,
-            (found, false) => old = found,
-        }
-        backoff.wait_unless_local(cpu);
-    }
-}
-
-/// Replaces the word by `f` of it unless `f` declines. Returns the last value
-/// that `f` saw, and whether it was replaced. `fetch` orders the first load, and
-/// `order`, which is at least as strong, the rest.
-///
-/// # Safety
-///
-/// As for the functions of [`dispatch`].
-#[inline(always)]
-pub(crate) unsafe fn update<C: Tier, W: Word>(
-    ptr: *mut W,
-    order: Ordering,
-    fetch: Ordering,
-    mut f: impl FnMut(W) -> Option<W>,
-) -> (W, bool) {
-    let mut backoff = Backoff::new();
-    // SAFETY: the same contract.
-    let mut old = unsafe { dispatch::load::<C, W>(ptr, fetch) };
-    loop {
-        let Some(new) = f(old) else { return (old, false) };
-        // SAFETY: the same contract. What it found is returned rather than `old`,
-        // since equal pointers may differ in provenance.
-        match unsafe { dispatch::cas::<C, W>(ptr, old, new, order) } {
-            (found, true) => return (found, true),
-            (found, false) => old = found,
-        }
-        backoff.wait();
     }
 }

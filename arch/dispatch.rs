@@ -146,24 +146,46 @@ pub(crate) unsafe fn store<C: Tier, W: Word>(ptr: *mut W, value: W, order: Order
     select!(Step::Store, W::store, ptr, [value], [], [order])
 }
 
+macro_rules! compare_exchanges {
+    ($($method:ident),*) => {$(
+        #[inline(always)]
+        pub(crate) unsafe fn $method<C: Tier, W: Word>(
+            ptr: *mut W,
+            old: W,
+            new: W,
+            order: Ordering,
+        ) -> (W, bool) {
+            // SAFETY: the same contract.
+            unsafe {
+                if const { is_static::<C, W>(Step::Cas) } {
+                    W::$method(C::KNOWN, ptr, old, new, order)
+                } else {
+                    selected_cas::<C, W>(ptr, old, new, order)
+                }
+            }
+        }
+    )*};
+}
+
+compare_exchanges!(cas, cas_weak, attempt);
+
 #[inline(always)]
-pub(crate) unsafe fn cas<C: Tier, W: Word>(
+unsafe fn selected_cas<C: Tier, W: Word>(
     ptr: *mut W,
     old: W,
     new: W,
     order: Ordering,
 ) -> (W, bool) {
-    // SAFETY: the same contract.
-    unsafe {
-        if const { is_static::<C, W>(Step::Cas) } {
-            return W::cas(C::KNOWN, ptr, old, new, order);
-        }
-        let found = cas_found::<C, W>(ptr, old, new, order);
-        (found, found == old)
+    if W::CAS_SETS_FLAG {
+        return select!(Step::Cas, W::cas, ptr, [old], [new], [order]);
     }
+    // SAFETY: the same contract.
+    let found = unsafe { cas_found::<C, W>(ptr, old, new, order) };
+    (found, found == old)
 }
 
-/// With the flag too, [`cold`] would return through memory and cost the inline path a frame.
+/// One comparison after the paths have met is shorter than one in each, and lets
+/// [`cold`] return in registers.
 #[inline(always)]
 unsafe fn cas_found<C: Tier, W: Word>(ptr: *mut W, old: W, new: W, order: Ordering) -> W {
     #[inline(always)]
@@ -172,23 +194,6 @@ unsafe fn cas_found<C: Tier, W: Word>(ptr: *mut W, old: W, new: W, order: Orderi
         unsafe { W::cas(cpu, ptr, old, new, order).0 }
     }
     select!(Step::Cas, found, ptr, [old], [new], [order])
-}
-
-#[inline(always)]
-pub(crate) unsafe fn cas_weak<C: Tier, W: Word>(
-    ptr: *mut W,
-    old: W,
-    new: W,
-    order: Ordering,
-) -> (W, bool) {
-    // SAFETY: the same contract.
-    unsafe {
-        if const { is_static::<C, W>(Step::Cas) } {
-            W::cas_weak(C::KNOWN, ptr, old, new, order)
-        } else {
-            cas::<C, W>(ptr, old, new, order)
-        }
-    }
 }
 
 #[inline(always)]

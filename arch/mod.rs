@@ -17,11 +17,12 @@
 //! Orderings arrive here already checked, and a compare-exchange has one: the
 //! union of the caller's two.
 
-pub(crate) mod backoff;
+mod backoff;
 mod bytes;
 pub(crate) mod dispatch;
 pub(crate) mod features;
 pub(crate) mod lowering;
+pub(crate) mod retry;
 pub(crate) mod state;
 pub(crate) mod value;
 
@@ -81,6 +82,9 @@ pub(crate) trait Word: Value {
     /// The features without which this width takes a lock; `None` if it always does.
     const LOCK_FREE_WITH: Option<Features> = Some(Features::NONE);
 
+    /// Whether [`cas`](Self::cas) has its verdict from the instruction, and needn't compare.
+    const CAS_SETS_FLAG: bool = false;
+
     unsafe fn load(cpu: Features, ptr: *mut Self, order: Ordering) -> Self;
 
     unsafe fn store(cpu: Features, ptr: *mut Self, value: Self, order: Ordering);
@@ -106,7 +110,22 @@ pub(crate) trait Word: Value {
         unsafe { Self::cas(cpu, ptr, old, new, order) }
     }
 
-    /// A cheap value for a compare-exchange to start from. It may be torn.
+    /// [`cas`](Self::cas) for the library's own loops, where `old` was read from
+    /// `ptr`. When it fails, it may return a later value than the one that it found.
+    #[inline(always)]
+    unsafe fn attempt(
+        cpu: Features,
+        ptr: *mut Self,
+        old: Self,
+        new: Self,
+        order: Ordering,
+    ) -> (Self, bool) {
+        // SAFETY: the same contract.
+        unsafe { Self::cas(cpu, ptr, old, new, order) }
+    }
+
+    /// A cheap value for a compare-exchange to start from. It may be torn, and
+    /// in return `cpu` may lack the features of `LOCK_FREE_WITH`.
     #[inline(always)]
     unsafe fn guess(cpu: Features, ptr: *mut Self) -> Self {
         // SAFETY: the same contract.
@@ -122,7 +141,7 @@ pub(crate) trait Word: Value {
         order: Ordering,
     ) -> Self {
         // SAFETY: the same contract.
-        unsafe { backoff::rmw::<Self, OP>(cpu, ptr, value, order) }
+        unsafe { retry::rmw::<Self, OP>(cpu, ptr, value, order) }
     }
 
     /// Applies `OP`.

@@ -23,6 +23,9 @@ pub(crate) const SMIN: Rmw = 10;
 pub(crate) const UMAX: Rmw = 11;
 pub(crate) const UMIN: Rmw = 12;
 
+/// 2^32 over the golden ratio. Multiplying by it spreads evenly spaced numbers well.
+pub(crate) const GOLDEN: u32 = 0x9E37_79B9;
+
 /// A pointer is a word of its own, so that its provenance survives.
 pub(crate) type Ptr = *mut ();
 
@@ -75,6 +78,9 @@ pub(crate) trait Value: Copy + PartialEq {
     fn bit_operand<const OP: Rmw>(bit: u32) -> Self;
 
     fn has_bit(self, bit: u32) -> bool;
+
+    /// A number that every bit of this one affects.
+    fn fold(self) -> u32;
 }
 
 macro_rules! integer {
@@ -116,6 +122,12 @@ macro_rules! integer {
             fn has_bit(self, bit: u32) -> bool {
                 self & Self::wrapping_shl(1, bit) != 0
             }
+
+            #[inline(always)]
+            fn fold(self) -> u32 {
+                let half = self as u64 ^ (self as u128 >> 64) as u64;
+                (half ^ half >> 32) as u32
+            }
         }
     };
 }
@@ -146,6 +158,11 @@ impl Value for Ptr {
     fn has_bit(self, bit: u32) -> bool {
         (self.addr() as Usize).has_bit(bit)
     }
+
+    #[inline(always)]
+    fn fold(self) -> u32 {
+        (self.addr() as Usize).fold()
+    }
 }
 
 /// Pairs have no arithmetic.
@@ -164,6 +181,11 @@ impl Value for Pair {
 
     fn has_bit(self, _: u32) -> bool {
         unreachable!()
+    }
+
+    #[inline(always)]
+    fn fold(self) -> u32 {
+        self.lo.fold() ^ self.hi.fold()
     }
 }
 

@@ -3,6 +3,7 @@
 use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
+use crate::arch::value::GOLDEN;
 use crate::{AtomicU32, AtomicU64};
 
 /// With the line that holds the seed, 8 KiB.
@@ -10,9 +11,6 @@ const SHARDS: usize = 63;
 
 /// How often a shard changes hands before every thread is dealt a new one.
 const PATIENCE: u32 = 256;
-
-/// 2^32 over the golden ratio, which spreads evenly spaced numbers well.
-const GOLDEN: u32 = 0x9E37_79B9;
 
 /// A total that many threads can add to without sharing a cache line. It takes
 /// 8 KiB, allocates nothing, and needs no OS.

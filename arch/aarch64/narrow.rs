@@ -8,7 +8,7 @@ use super::lse::Lse;
 use super::{LSE, RCPC, trailing_fence};
 use crate::arch::features::Features;
 use crate::arch::value::{Ptr, Rmw};
-use crate::arch::{Word, backoff};
+use crate::arch::{Word, retry};
 
 macro_rules! word {
     ($word:ty, $size:literal, $r:literal) => {
@@ -87,7 +87,7 @@ macro_rules! word {
                     } else if let Some(old) = Lse::rmw::<OP>(ptr, value, order) {
                         old
                     } else {
-                        backoff::rmw::<Self, OP>(cpu, ptr, value, order)
+                        retry::rmw::<Self, OP>(cpu, ptr, value, order)
                     }
                 }
             }

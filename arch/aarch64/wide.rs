@@ -6,7 +6,7 @@ use super::{LSE, llsc_wide, lse_wide};
 use crate::arch::features::Feature::{Lse2, Lse128};
 use crate::arch::features::Features;
 use crate::arch::value::{Double, Rmw, SWAP};
-use crate::arch::{Word, backoff};
+use crate::arch::{Word, retry};
 
 impl<W: Double> Word for W {
     #[inline(always)]
@@ -72,7 +72,7 @@ impl<W: Double> Word for W {
             if lse_wide::has_rmw(OP) && cpu.has(Lse128) {
                 lse_wide::rmw::<W, OP>(ptr, value, order)
             } else if cpu.covers(LSE) {
-                backoff::rmw::<W, OP>(cpu, ptr, value, order)
+                retry::rmw::<W, OP>(cpu, ptr, value, order)
             } else {
                 llsc_wide::rmw::<W, OP>(ptr, value, order)
             }

@@ -45,7 +45,7 @@ impl Lock {
     /// Returns the version that the lock had.
     #[inline(always)]
     fn acquire(&self) -> usize {
-        let mut backoff = Backoff::new();
+        let mut backoff = Backoff::default();
         loop {
             let version = self.version.load(Relaxed);
             if version.is_multiple_of(2)

@@ -7,7 +7,7 @@ use core::sync::atomic::{self, Ordering};
 
 use crate::arch::features::Features;
 use crate::arch::value::*;
-use crate::arch::{Word, backoff, load_part};
+use crate::arch::{Word, load_part, retry};
 
 type AtomicPtr = atomic::AtomicPtr<()>;
 
@@ -60,7 +60,7 @@ macro_rules! word {
                 unsafe {
                     match OP {
                         $($op => <$owner>::from_ptr(ptr.cast()).$method(value as _, order) as _,)*
-                        _ => backoff::rmw::<Self, OP>(cpu, ptr, value, order),
+                        _ => retry::rmw::<Self, OP>(cpu, ptr, value, order),
                     }
                 }
             }
@@ -113,7 +113,7 @@ macro_rules! before_rust_1_91 {
             fn $method(&self, value: usize, order: Ordering) -> Ptr {
                 let (ptr, value) = (self.borrow().as_ptr(), without_provenance_mut(value));
                 // SAFETY: `ptr` comes from a reference to an atomic.
-                unsafe { backoff::rmw::<Ptr, $op>(Features::NONE, ptr, value, order) }
+                unsafe { retry::rmw::<Ptr, $op>(Features::NONE, ptr, value, order) }
             }
         )*}
         impl PointerArithmetic for AtomicPtr {}

@@ -6,7 +6,7 @@ use core::sync::atomic::Ordering;
 use super::{ZACAS, fence_if_seq_cst};
 use crate::arch::features::Features;
 use crate::arch::value::{Double, Pair, Rmw, SWAP};
-use crate::arch::{Word, backoff, halves, locked};
+use crate::arch::{Word, halves, locked, retry};
 
 /// Returns the value found.
 ///
@@ -98,7 +98,7 @@ impl<W: Double> Word for W {
         // SAFETY: the caller vouches for `ptr` and `cpu`.
         unsafe {
             if cpu.covers(ZACAS) {
-                backoff::rmw::<W, OP>(cpu, ptr, value, order)
+                retry::rmw::<W, OP>(cpu, ptr, value, order)
             } else {
                 locked::rmw::<W, OP>(ptr, value, order)
             }

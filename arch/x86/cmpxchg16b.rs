@@ -1,6 +1,11 @@
 //! x86_64's 16-byte instructions. `cmpxchg8b.rs` has the same items for i686.
 
 use core::arch::asm;
+#[cfg(target_feature = "sse2")]
+use {
+    crate::arch::value::{Pair, cast},
+    core::{arch::x86_64::__m128i, ptr::with_exposed_provenance_mut},
+};
 
 pub(crate) use super::detect::detect;
 use crate::arch::features::Feature::{Cmpxchg16b, Vmovdqa};
@@ -55,7 +60,8 @@ pub(super) unsafe fn cas<W: Double>(ptr: *mut W, old: W, new: W) -> (W, bool) {
     }
 }
 
-/// The VEX encodings cost nothing extra beside either SSE or AVX code.
+/// The value stays in the vector register, which the compiler takes apart only if it must.
+/// The VEX encoding costs nothing extra beside either SSE or AVX code.
 ///
 /// # Safety
 ///
@@ -63,21 +69,19 @@ pub(super) unsafe fn cas<W: Double>(ptr: *mut W, old: W, new: W) -> (W, bool) {
 #[cfg(target_feature = "sse2")]
 #[inline(always)]
 pub(super) unsafe fn load<W: Double>(ptr: *mut W) -> W {
-    let (lo, hi);
-    // SAFETY: the caller vouches for `ptr` and the CPU.
-    unsafe {
+    let both: __m128i;
+    // SAFETY: the caller vouches for `ptr` and the CPU, and any bits are an address.
+    let [lo, hi] = unsafe {
         asm!(
             "vmovdqa {both}, [{ptr}]",
-            "vmovq {lo}, {both}",
-            "vpextrq {hi}, {both}, 1",
             ptr = in(reg) ptr,
-            both = out(xmm_reg) _,
-            lo = lateout(reg) lo,
-            hi = lateout(reg) hi,
+            both = lateout(xmm_reg) both,
             options(nostack, preserves_flags),
         );
-    }
-    W::join(lo, hi)
+        cast::<_, [usize; 2]>(both)
+    };
+    // A vector has no provenance, so the instruction counts as exposing what it read.
+    W::join(with_exposed_provenance_mut(lo), with_exposed_provenance_mut(hi))
 }
 
 /// # Safety
@@ -86,17 +90,13 @@ pub(super) unsafe fn load<W: Double>(ptr: *mut W) -> W {
 #[cfg(target_feature = "sse2")]
 #[inline(always)]
 pub(super) unsafe fn store<W: Double>(ptr: *mut W, value: W) {
-    let value = value.split();
-    // SAFETY: the caller vouches for `ptr` and the CPU.
+    let Pair { lo, hi } = value.split();
+    // SAFETY: the caller vouches for `ptr` and the CPU, and any bits are a vector.
     unsafe {
         asm!(
-            "vmovq {both}, {lo}",
-            "vpinsrq {both}, {both}, {hi}, 1",
             "vmovdqa [{ptr}], {both}",
             ptr = in(reg) ptr,
-            lo = in(reg) value.lo,
-            hi = in(reg) value.hi,
-            both = out(xmm_reg) _,
+            both = in(xmm_reg) cast::<_, __m128i>([lo.expose_provenance(), hi.expose_provenance()]),
             options(nostack, preserves_flags),
         );
     }

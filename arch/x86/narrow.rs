@@ -4,10 +4,9 @@ use core::arch::asm;
 use core::sync::atomic::Ordering::{self, SeqCst};
 
 use super::to_bool;
-use crate::arch::Word;
-use crate::arch::backoff::Backoff;
 use crate::arch::features::Features;
 use crate::arch::value::*;
+use crate::arch::{Word, retry};
 
 /// An instruction with the `lock` prefix, unless the word is a `Local`'s: an
 /// interrupt can't split an instruction, and no other core is looking.
@@ -68,16 +67,40 @@ macro_rules! word {
                 new: Self,
                 _: Ordering,
             ) -> (Self, bool) {
-                let (found, equal);
-                // SAFETY: the caller vouches for `ptr`, and `sete` gives 0 or 1.
+                let found;
+                // SAFETY: the caller vouches for `ptr`.
                 unsafe {
-                    locked!(cpu, ["cmpxchg [{ptr}], {new", $r, "}\n", "sete {equal}"],
+                    locked!(cpu, ["cmpxchg [{ptr}], {new", $r, "}"],
                         ptr = in(reg) ptr,
                         new = in($class) new,
-                        equal = lateout(reg_byte) equal,
                         inout($acc) old => found
                     );
-                    (found, to_bool(equal))
+                }
+                // `asm!` has no flag outputs, and `sete; test` costs more than this `cmp`.
+                (found, found == old)
+            }
+
+            #[inline(always)]
+            unsafe fn attempt(
+                cpu: Features,
+                ptr: *mut Self,
+                old: Self,
+                new: Self,
+                order: Ordering,
+            ) -> (Self, bool) {
+                // SAFETY: the caller vouches for `ptr`.
+                unsafe {
+                    'attempt: {
+                        locked!(cpu, ["cmpxchg [{ptr}], {new", $r, "}\n", "jne {failed}"],
+                            ptr = in(reg) ptr,
+                            new = in($class) new,
+                            failed = label { break 'attempt },
+                            inout($acc) old => _
+                        );
+                        return (old, true);
+                    }
+                    // Assembly that jumps can have no outputs.
+                    (Self::load(cpu, ptr, order), false)
                 }
             }
 
@@ -89,25 +112,8 @@ macro_rules! word {
                 order: Ordering,
             ) -> Self {
                 if OP != ADD && OP != SUB && (OP != SWAP || cpu.covers(Features::UNSHARED)) {
-                    // `backoff::rmw`, but jumping on the flag: `sete; test` costs a tenth
-                    // more. A block that jumps has no outputs, so each attempt loads.
-                    let mut backoff = Backoff::new();
-                    loop {
-                        // SAFETY: the caller vouches for `ptr`.
-                        unsafe {
-                            let old = Self::load(cpu, ptr, order);
-                            'attempt: {
-                                locked!(cpu, ["cmpxchg [{ptr}], {new", $r, "}\n", "jne {failed}"],
-                                    ptr = in(reg) ptr,
-                                    new = in($class) old.apply::<OP>(value),
-                                    failed = label { break 'attempt },
-                                    inout($acc) old => _
-                                );
-                                return old;
-                            }
-                        }
-                        backoff.wait_unless_local(cpu);
-                    }
+                    // SAFETY: the caller vouches for `ptr`.
+                    return unsafe { retry::rmw::<Self, OP>(cpu, ptr, value, order) };
                 }
                 let mut value = if OP == SUB { value.apply::<NEG>(value) } else { value };
                 // SAFETY: the caller vouches for `ptr`.

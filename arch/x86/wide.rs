@@ -6,10 +6,11 @@ use core::sync::atomic::Ordering;
 use super::double::{self, CAS};
 use crate::arch::features::Features;
 use crate::arch::value::{Double, Rmw, SWAP};
-use crate::arch::{Word, backoff, halves, locked};
+use crate::arch::{Word, halves, locked, retry};
 
 impl<W: Double> Word for W {
     const LOCK_FREE_WITH: Option<Features> = Some(CAS);
+    const CAS_SETS_FLAG: bool = true;
 
     #[inline(always)]
     unsafe fn load(cpu: Features, ptr: *mut Self, order: Ordering) -> Self {
@@ -83,7 +84,7 @@ impl<W: Double> Word for W {
         // SAFETY: the caller vouches for `ptr` and `cpu`.
         unsafe {
             if cpu.covers(CAS) {
-                backoff::rmw::<W, OP>(cpu, ptr, value, order)
+                retry::rmw::<W, OP>(cpu, ptr, value, order)
             } else {
                 locked::rmw::<W, OP>(ptr, value, order)
             }

@@ -75,7 +75,7 @@ impl<T: Integer, C: Token> Atomic<T, C> {
     /// ```
     #[inline]
     pub fn fetch_add_unless(&self, add: T, unless: T, order: Ordering) -> Result<T, T> {
-        self.update_if(order, |old| (old != unless).then(|| old.plus(add)))
+        self.update_if(order, move |old| (old != unless).then(|| old.plus(add)))
     }
 
     /// Takes a reference unless the count is zero, and returns whether it did.

@@ -12,7 +12,7 @@ use core::sync::atomic::Ordering;
 
 use crate::arch::dispatch::{self, is_lock_free};
 use crate::arch::value::{Rmw, SWAP, Value};
-use crate::arch::{backend, backoff, load_part};
+use crate::arch::{backend, load_part, retry};
 use crate::cpu::{self, Auto, Token};
 use crate::{AtomicPrimitive, ordering};
 
@@ -252,7 +252,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     /// # Panics
     ///
     /// If `fetch_order` is `Release` or `AcqRel`.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn try_update(
         &self,
@@ -261,11 +261,11 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
         f: impl FnMut(T) -> Option<T>,
     ) -> Result<T, T> {
         let fetch = ordering::for_load(fetch_order);
-        self.retry(ordering::union(set_order, fetch), fetch, f)
+        self.retry::<true>(ordering::union(set_order, fetch), fetch, f)
     }
 
     /// The older name of [`try_update`](Self::try_update).
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn fetch_update<F: FnMut(T) -> Option<T>>(
         &self,
@@ -288,7 +288,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     /// # Panics
     ///
     /// If `fetch_order` is `Release` or `AcqRel`.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn update(
         &self,
@@ -357,7 +357,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
 
     /// [`try_update`](Self::try_update) with its orderings worked out.
     #[inline(always)]
-    fn retry(
+    fn retry<const INLINE: bool>(
         &self,
         order: Ordering,
         fetch: Ordering,
@@ -365,7 +365,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     ) -> Result<T, T> {
         // SAFETY: see `word`.
         unsafe {
-            outcome(backoff::update::<C, _>(self.word(), order, fetch, |old| {
+            outcome(retry::update::<INLINE, C, _>(self.word(), order, fetch, move |old| {
                 f(T::from_word(old)).map(T::to_word)
             }))
         }
@@ -374,7 +374,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     /// A conditional operation: if `f` declines, it is only a load.
     #[inline(always)]
     fn update_if(&self, order: Ordering, f: impl FnMut(T) -> Option<T>) -> Result<T, T> {
-        self.retry(order, load_part(order), f)
+        self.retry::<false>(order, load_part(order), f)
     }
 }
 

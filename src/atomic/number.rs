@@ -104,7 +104,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     /// ```
     #[inline]
     pub fn raise_to(&self, value: T, order: Ordering) -> T {
-        self.change(order, |old| old.larger(value))
+        self.change(order, move |old| old.larger(value))
     }
 
     /// A [`fetch_min`](Self::fetch_min) that is only a load when nothing would change.
@@ -117,7 +117,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     /// ```
     #[inline]
     pub fn lower_to(&self, value: T, order: Ordering) -> T {
-        self.change(order, |old| old.smaller(value))
+        self.change(order, move |old| old.smaller(value))
     }
 
     /// `OP` for an integer, and `float` for a float.
@@ -134,14 +134,15 @@ impl<T: Number, C: Token> Atomic<T, C> {
     /// Stores `f(old, value)`, whatever that is.
     #[inline(always)]
     fn combine(&self, value: T, order: Ordering, f: impl Fn(T, T) -> T) -> T {
-        let (Ok(old) | Err(old)) = self.retry(order, Ordering::Relaxed, |old| Some(f(old, value)));
+        let (Ok(old) | Err(old)) =
+            self.retry::<false>(order, Ordering::Relaxed, move |old| Some(f(old, value)));
         old
     }
 
     /// Stores `f(old)` if its bits differ.
     #[inline(always)]
     fn change(&self, order: Ordering, f: impl Fn(T) -> T) -> T {
-        let changed = |old: T| Some(f(old)).filter(|new| new.to_word() != old.to_word());
+        let changed = move |old: T| Some(f(old)).filter(|new| new.to_word() != old.to_word());
         let (Ok(old) | Err(old)) = self.update_if(order, changed);
         old
     }

@@ -9,6 +9,7 @@ mod faults;
 mod first_use;
 mod misuse;
 mod pointers;
+mod retrying;
 mod sequential;
 #[cfg(all(target_os = "linux", not(miri)))]
 mod signals;
