@@ -29,7 +29,7 @@ pub(crate) struct Backoff {
 /// With three, threads that work for about 60 ns between operations lose 7%.
 const STREAK: u32 = 4;
 
-/// Watching delays an operation, so only one loop in this many does it.
+/// Watching delays an operation, so a loop does it for only one value in this many.
 const WATCH_ONE_IN: u32 = 8;
 
 /// Steps of [`idle`]. A microcontroller's cores are slow, and close together.
@@ -69,21 +69,23 @@ impl Backoff {
         if seen.fold().wrapping_mul(GOLDEN) <= u32::MAX - u32::MAX / WATCH_ONE_IN {
             return Self { failures: 1 };
         }
-        idle(WATCH, |_| look() == seen);
-        Self { failures: STREAK - 1 }
+        let was_quiet = idle(WATCH, |_| look() == seen);
+        Self { failures: if was_quiet { 1 } else { STREAK - 1 } }
     }
 }
 
-/// Passes four cycles for each of `steps`, a power of two, or stops when `go_on` says so.
+/// Passes four cycles for each of `steps`, a power of two, unless `go_on` stops it first.
+/// Returns whether it ran to the end.
 ///
 /// `pause` takes from 10 to 140 cycles according to the CPU, so the time is kept by a
 /// chain of multiplications, which is about as fast everywhere. It is a generator
-/// whose low `n` bits repeat every 2^`n` steps. The compiler can neither shorten nor
-/// unroll that, and it needs no call, which would cost the fast path a stack frame.
+/// whose low `n` bits repeat every 2^`n` steps. The compiler can't shorten that,
+/// and it needs no call, which would cost an inline loop a stack frame.
 #[inline(always)]
-fn idle(steps: u32, go_on: impl Fn(u32) -> bool) {
+fn idle(steps: u32, go_on: impl Fn(u32) -> bool) -> bool {
     let mut state = 1_u32;
     while !state.is_multiple_of(steps) && go_on(state) {
         state = state.wrapping_mul(0x4D5).wrapping_add(1);
     }
+    state.is_multiple_of(steps)
 }

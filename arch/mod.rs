@@ -112,6 +112,7 @@ pub(crate) trait Word: Value {
 
     /// [`cas`](Self::cas) for the library's own loops, where `old` was read from
     /// `ptr`. When it fails, it may return a later value than the one that it found.
+    /// When it succeeds, a pointer must still have the provenance of the one replaced.
     #[inline(always)]
     unsafe fn attempt(
         cpu: Features,

@@ -1,7 +1,9 @@
 //! The compare-exchange loops.
 //!
 //! The first attempt is inline and outside the loop, so it pays nothing for the rest.
-//! The rest is a cold function, which leaves the operation small enough to inline.
+//! Except around a user's closure the rest is a cold function, which leaves the operation
+//! small enough to inline. That function is `SeqCst`, so that one copy serves every
+//! ordering: beside a lost race, the stronger one costs little.
 //!
 //! # Safety
 //!
@@ -9,7 +11,7 @@
 #![allow(clippy::missing_safety_doc)]
 
 use core::ops::ControlFlow::{self, Break, Continue};
-use core::sync::atomic::Ordering;
+use core::sync::atomic::Ordering::{self, SeqCst};
 
 use super::backoff::Backoff;
 use super::dispatch::{self, Tier};
@@ -52,7 +54,7 @@ pub(crate) unsafe fn rmw<W: Word, const OP: Rmw>(
                 Break(old) => return old,
                 // A `Local` was only interrupted, and has nobody to wait for.
                 Continue(_) if cpu.covers(Features::UNSHARED) => {}
-                Continue(_) => return contended_rmw::<W, OP>(ptr, value, order, cpu),
+                Continue(_) => return contended_rmw::<W, OP>(ptr, value, cpu),
             }
         }
     }
@@ -73,17 +75,12 @@ unsafe fn rmw_once<W: Word, const OP: Rmw>(
 
 #[cold]
 #[inline(never)]
-unsafe fn contended_rmw<W: Word, const OP: Rmw>(
-    ptr: *mut W,
-    value: W,
-    order: Ordering,
-    cpu: Features,
-) -> W {
+unsafe fn contended_rmw<W: Word, const OP: Rmw>(ptr: *mut W, value: W, cpu: Features) -> W {
     // Tells the compiler what it knew in `rmw`, so that it leaves out the other ways.
     let cpu = cpu.without(Features::UNSHARED).union(backend::STATIC);
     // SAFETY: the same contract.
     unsafe {
-        let attempt = |old| rmw_once::<W, OP>(cpu, ptr, old, value, order);
+        let attempt = |old| rmw_once::<W, OP>(cpu, ptr, old, value, SeqCst);
         persist(cpu, ptr, || W::guess(cpu, ptr), attempt)
     }
 }
@@ -106,7 +103,7 @@ pub(crate) unsafe fn update<const INLINE: bool, C: Tier, W: Word>(
         match update_once::<C, W>(ptr, dispatch::load::<C, W>(ptr, fetch), order, &mut f) {
             Break(outcome) => outcome,
             Continue(_) if INLINE => update_again::<C, W>(ptr, order, fetch, f),
-            Continue(_) => contended_update::<C, W>(ptr, order, fetch, f),
+            Continue(_) => contended_update::<C, W>(ptr, f),
         }
     }
 }
@@ -149,10 +146,8 @@ unsafe fn update_again<C: Tier, W: Word>(
 #[inline(never)]
 unsafe fn contended_update<C: Tier, W: Word>(
     ptr: *mut W,
-    order: Ordering,
-    fetch: Ordering,
     f: impl FnMut(W) -> Option<W>,
 ) -> (W, bool) {
     // SAFETY: the same contract.
-    unsafe { update_again::<C, W>(ptr, order, fetch, f) }
+    unsafe { update_again::<C, W>(ptr, SeqCst, SeqCst, f) }
 }

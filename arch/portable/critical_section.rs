@@ -31,10 +31,10 @@ pub(super) unsafe fn update<W: Copy>(ptr: *mut W, f: impl FnOnce(W) -> Option<W>
     };
     critical_section::with(|_| {
         order_with_lock_free();
-        // SAFETY: the caller vouches for `ptr`, and the section excludes every other access.
+        // SAFETY: the caller vouches for `ptr`, and the section excludes every other write.
         let old = unsafe { ptr.read() };
         if let Some(new) = f(old) {
-            // SAFETY: as for the read.
+            // SAFETY: as for the read. Only assembly reads the word outside a section.
             unsafe { ptr.write(new) };
         }
         order_with_lock_free();

@@ -3,7 +3,8 @@
 //! # Safety
 //!
 //! For every function: `ptr` is aligned to the word's size and valid for atomic
-//! access, and no access that races with this one bypasses the lock.
+//! access, and no access that races with this one bypasses the lock. The loads
+//! of `halves` may, since they are in assembly and only decide how long to wait.
 #![allow(clippy::missing_safety_doc)]
 
 use core::sync::atomic::Ordering;

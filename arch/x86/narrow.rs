@@ -20,10 +20,22 @@ macro_rules! locked {
     };
 }
 
+/// The pointer that a `cmpxchg` has just replaced, given one with its address. The two may
+/// differ in provenance, so the compiler must take it for a new value.
+#[inline(always)]
+fn as_found(mut pointer: Ptr) -> Ptr {
+    // SAFETY: it is only a comment.
+    unsafe { asm!("/* {} */", inout(reg) pointer, options(nostack, preserves_flags)) };
+    pointer
+}
+
 /// `$class` and `$r` are the register's class and width modifier, `$acc` is the
 /// accumulator, and `$load` fills a whole `$full`, so as not to merge with its old value.
 macro_rules! word {
-    ($word:ty, $size:literal, $class:ident, $r:literal, $acc:tt, $load:literal, $full:ty) => {
+    (
+        $word:ty, $size:literal, $class:ident, $r:literal, $acc:tt, $load:literal, $full:ty
+        $(, $as_found:ident)?
+    ) => {
         impl Word for $word {
             #[inline(always)]
             unsafe fn load(_: Features, ptr: *mut Self, _: Ordering) -> Self {
@@ -97,7 +109,7 @@ macro_rules! word {
                             failed = label { break 'attempt },
                             inout($acc) old => _
                         );
-                        return (old, true);
+                        return ($($as_found)?(old), true);
                     }
                     // Assembly that jumps can have no outputs.
                     (Self::load(cpu, ptr, order), false)
@@ -222,8 +234,8 @@ word!(u32, "dword", reg, ":e", "eax", "mov {value:e}", u32);
 cfg_if::cfg_if! {
     if #[cfg(target_arch = "x86_64")] {
         word!(u64, "qword", reg, "", "rax", "mov {value}", u64);
-        word!(Ptr, "qword", reg, "", "rax", "mov {value}", Ptr);
+        word!(Ptr, "qword", reg, "", "rax", "mov {value}", Ptr, as_found);
     } else {
-        word!(Ptr, "dword", reg, "", "eax", "mov {value}", Ptr);
+        word!(Ptr, "dword", reg, "", "eax", "mov {value}", Ptr, as_found);
     }
 }

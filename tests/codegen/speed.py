@@ -10,8 +10,8 @@ X86_FREE = ("mov", "lea", "set", "ret")
 # Work on an operand or result that the operation itself asks for.
 X86_OWN_WORK = {
     "fetch_sub": {"neg"},  # xadd only adds
-    # The probe returns a `Result`, whose tag is the flag inverted.
-    **dict.fromkeys(("compare_exchange", "compare_exchange_weak"), {"xor", "not", "and"}),
+    # The probe returns a `Result`, whose tag is a comparison or the flag inverted.
+    **dict.fromkeys(("compare_exchange", "compare_exchange_weak"), {"cmp", "xor", "not", "and"}),
     **dict.fromkeys(("bit_set", "bit_clear", "bit_toggle"), {"and"}),  # the bit number wraps
 }
 AARCH64_DISPATCH = 3

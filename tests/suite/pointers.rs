@@ -1,7 +1,7 @@
 //! Pointers and pairs come back fit to use. Miri checks their provenance.
 
 use asm_atomics::{AtomicPair, AtomicPtr, Ordering::*, dispatch};
-use std::{ptr, thread};
+use std::{mem, ptr, thread};
 
 #[track_caller]
 fn assert_points_to(pointer: *mut u32, expected: u32) {
@@ -74,4 +74,51 @@ fn tagging_keeps_the_provenance_of_a_racing_store_to_the_same_address() {
         });
         assert_points_to(atomic.into_inner().map_addr(|address| address & !1), 7);
     }
+}
+
+/// Frees the box in a word while `try_update` is looking at it, and stores a new one. If that has the
+/// same address, the update succeeds and must return the new box, or an optimised build takes the
+/// two pointers for strangers. Gives whether the address was the same.
+macro_rules! replace_during_update {
+    ($name:ident, $word:ty, $wrap:expr, $unwrap:expr) => {
+        #[inline(never)]
+        fn $name(word: &$word) -> bool {
+            let (mut fresh, mut is_first) = (ptr::null_mut(), true);
+            word.store($wrap(Box::into_raw(Box::new(0))), SeqCst);
+            let result = word.try_update(SeqCst, SeqCst, |seen| {
+                mem::take(&mut is_first).then(|| {
+                    // SAFETY: it is the box from above.
+                    drop(unsafe { Box::from_raw($unwrap(seen)) });
+                    fresh = Box::into_raw(Box::new(0));
+                    word.store($wrap(fresh), SeqCst);
+                    $wrap(ptr::null_mut())
+                })
+            });
+            // SAFETY: both point to the new box.
+            unsafe {
+                let Ok(old) = result else {
+                    drop(Box::from_raw(fresh));
+                    return false;
+                };
+                *fresh = 1;
+                *$unwrap(old) = 2;
+                assert_eq!(*Box::from_raw(fresh), 2);
+            }
+            true
+        }
+    };
+}
+
+#[test]
+fn an_update_returns_the_pointer_that_it_replaced() {
+    replace_during_update!(single, AtomicPtr<u32>, |p| p, |p: *mut u32| p);
+    replace_during_update!(pair, AtomicPair<*mut u32, usize>, |p| (p, 0), |(p, _): (
+        *mut u32,
+        _
+    )| p);
+    assert!((0..200).any(|_| single(&AtomicPtr::default())), "no address was reused");
+    assert!(
+        (0..200).any(|_| pair(&AtomicPair::new((ptr::null_mut(), 0)))),
+        "no address was reused"
+    );
 }
