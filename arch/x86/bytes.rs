@@ -20,8 +20,8 @@ const ALIGN_FROM: usize = 512;
 /// As for `raw::load_bytes`.
 #[inline]
 pub(crate) unsafe fn load_bytes(src: *const u8, dst: *mut u8, len: usize) {
-    // SAFETY: the same contract, and `is_wide` has checked for AVX.
-    unsafe { if is_wide(len) { copy(src, dst, len) } else { bytes::load_bytes(src, dst, len) } }
+    // SAFETY: the same contract.
+    unsafe { choose(src, dst, len, |src, dst, len| bytes::load_bytes(src, dst, len)) }
 }
 
 /// # Safety
@@ -29,16 +29,49 @@ pub(crate) unsafe fn load_bytes(src: *const u8, dst: *mut u8, len: usize) {
 /// As for `raw::store_bytes`.
 #[inline]
 pub(crate) unsafe fn store_bytes(src: *const u8, dst: *mut u8, len: usize) {
-    // SAFETY: the same contract, and `is_wide` has checked for AVX.
-    unsafe { if is_wide(len) { copy(src, dst, len) } else { bytes::store_bytes(src, dst, len) } }
+    // SAFETY: the same contract.
+    unsafe { choose(src, dst, len, |src, dst, len| bytes::store_bytes(src, dst, len)) }
 }
 
-/// `VECTOR` is detected only where AVX is enabled.
+/// Copies with AVX or with `narrow`. `VECTOR` is detected only where AVX is enabled.
+///
+/// # Safety
+///
+/// The ranges are disjoint, and valid for reading and for writing.
 #[inline(always)]
-fn is_wide(len: usize) -> bool {
-    len >= WIDE_FROM
-        && (STATIC.union(state::cached()).covers(VECTOR)
-            || super::DETECTS && state::current().covers(VECTOR))
+unsafe fn choose(
+    src: *const u8,
+    dst: *mut u8,
+    len: usize,
+    narrow: impl Fn(*const u8, *mut u8, usize),
+) {
+    /// First use, or a CPU without AVX.
+    #[cold]
+    #[inline(never)]
+    unsafe fn cold(
+        src: *const u8,
+        dst: *mut u8,
+        len: usize,
+        narrow: impl Fn(*const u8, *mut u8, usize),
+    ) {
+        if super::DETECTS && state::current().covers(VECTOR) {
+            // SAFETY: the same contract, and the CPU has AVX.
+            unsafe { copy(src, dst, len) }
+        } else {
+            narrow(src, dst, len);
+        }
+    }
+    // SAFETY: the same contract, and `copy` follows a check for AVX.
+    unsafe {
+        if len < WIDE_FROM {
+            out_of_line();
+            narrow(src, dst, len);
+        } else if STATIC.union(state::cached()).covers(VECTOR) {
+            copy(src, dst, len);
+        } else {
+            cold(src, dst, len, narrow);
+        }
+    }
 }
 
 /// Moves its branch aside. A long copy won't notice the jump; a short one would.
@@ -99,12 +132,15 @@ unsafe fn copy(mut src: *const u8, mut dst: *mut u8, mut len: usize) {
             let head = dst.addr().wrapping_neg() % 32;
             fragment!(head);
             len -= head;
+            while len >= ALIGN_FROM {
+                step!(256, "vmovdqu", ymm_reg, "", [0, 32, 64, 96, 128, 160, 192, 224]);
+                len -= 256;
+            }
         }
-        while len >= 256 {
+        if len & 256 != 0 {
             step!(256, "vmovdqu", ymm_reg, "", [0, 32, 64, 96, 128, 160, 192, 224]);
-            len -= 256;
         }
-        if len != 0 {
+        if len % 256 != 0 {
             if len & 128 != 0 {
                 step!(128, "vmovdqu", ymm_reg, "", [0, 32, 64, 96]);
             }
