@@ -70,9 +70,13 @@ const fn inline_only<W: Word>(step: Step) -> Features {
 }
 
 /// Calls `$method(cpu, $ptr, $a, $b, $order)` with the right `cpu`. A missing
-/// operand is passed to [`cold`] as `()`, which takes no register.
+/// operand is passed to [`cold`] as `()`, which takes no register. `$then` is applied to
+/// what [`cold`] returns.
 macro_rules! select {
-    ($step:expr, $method:expr, $ptr:ident, [$($a:ident)?], [$($b:ident)?], [$($order:ident)?]) => {{
+    (
+        $step:expr, $method:expr, $ptr:ident, [$($a:ident)?], [$($b:ident)?], [$($order:ident)?]
+        $(, $then:ident)?
+    ) => {{
         let best = const { backend::best(size_of::<W>(), $step) };
         // SAFETY: the caller vouches for `ptr` and `C`. The other features come from `state`.
         unsafe {
@@ -89,10 +93,11 @@ macro_rules! select {
                 }
             }
             #[allow(unused_parens)]
-            cold($ptr, ($($a)?), ($($b)?), ($($order)?), |cpu, $ptr, ($($a)?), ($($b)?), ($($order)?)| {
+            let result = cold($ptr, ($($a)?), ($($b)?), ($($order)?), |cpu, $ptr, ($($a)?), ($($b)?), ($($order)?)| {
                 let cpu = cpu.without(const { inline_only::<W>($step) });
                 $method(cpu, $ptr $(, $a)? $(, $b)? $(, $order)?)
-            })
+            });
+            $($then)?(result)
         }
     }};
 }
@@ -177,7 +182,9 @@ unsafe fn selected_cas<C: Tier, W: Word>(
     order: Ordering,
 ) -> (W, bool) {
     if W::CAS_SETS_FLAG {
-        return select!(Step::Cas, W::cas, ptr, [old], [new], [order]);
+        // `cold` returns through memory. Were its result only moved, the inline one would go there too.
+        let rebuilt = |(found, replaced): (W, bool)| (found, u8::from(replaced) != 0);
+        return select!(Step::Cas, W::cas, ptr, [old], [new], [order], rebuilt);
     }
     // SAFETY: the same contract.
     let found = unsafe { cas_found::<C, W>(ptr, old, new, order) };
