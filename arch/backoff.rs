@@ -26,7 +26,7 @@ pub(crate) struct Backoff {
     failures: u32,
 }
 
-/// With three, threads that work for about 60 ns between operations lose 7%.
+/// With three, threads with 0 to 130 ns of other work between operations lose 7%.
 const STREAK: u32 = 4;
 
 /// Watching delays an operation, so a loop does it for only one value in this many.

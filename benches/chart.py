@@ -47,8 +47,9 @@ def read(path: str) -> Iterator[Point]:
 
 
 def placements(points: list[Point]) -> list[list[Point]]:
-    """The points, split where some handovers take over twice as long as the quickest."""
-    limit = 2 * min(point.handover_ns for point in points)
+    """The points, split in the middle if some handovers take over twice as long as others."""
+    quickest, slowest = (pick(point.handover_ns for point in points) for pick in (min, max))
+    limit = math.sqrt(quickest * slowest) if slowest > 2 * quickest else slowest
     near = [point for point in points if point.handover_ns <= limit]
     far = [point for point in points if point.handover_ns > limit]
     return [near, far] if far else [near]

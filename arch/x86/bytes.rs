@@ -140,7 +140,7 @@ unsafe fn copy(mut src: *const u8, mut dst: *mut u8, mut len: usize) {
         if len & 256 != 0 {
             step!(256, "vmovdqu", ymm_reg, "", [0, 32, 64, 96, 128, 160, 192, 224]);
         }
-        if len % 256 != 0 {
+        if !len.is_multiple_of(256) {
             if len & 128 != 0 {
                 step!(128, "vmovdqu", ymm_reg, "", [0, 32, 64, 96]);
             }

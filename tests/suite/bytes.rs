@@ -17,7 +17,7 @@ const COPIERS: [(&str, Copier, Ordering); 4] = [
 /// Every short length, and those around each size at which a copy may change its method.
 fn lengths() -> impl Iterator<Item = usize> {
     let long =
-        [256, 512, 1024, 2048, 4096, 8192].into_iter().flat_map(|n| [n - 1, n, n + 1, n + 77]);
+        [256, 512, 768, 1024, 2048, 4096, 8192].into_iter().flat_map(|n| [n - 1, n, n + 1, n + 77]);
     (0..=200).chain(long).step_by(if cfg!(miri) { 41 } else { 1 })
 }
 
