@@ -92,17 +92,19 @@ macro_rules! select {
                     return $method(next.union(C::KNOWN), $ptr $(, $a)? $(, $b)? $(, $order)?);
                 }
             }
+            let baseline_will_do = || const { inline_only::<W>($step).0 != 0 };
             #[allow(unused_parens)]
             let result = cold($ptr, ($($a)?), ($($b)?), ($($order)?), |cpu, $ptr, ($($a)?), ($($b)?), ($($order)?)| {
                 let cpu = cpu.without(const { inline_only::<W>($step) });
                 $method(cpu, $ptr $(, $a)? $(, $b)? $(, $order)?)
-            });
+            }, baseline_will_do);
             $($then)?(result)
         }
     }};
 }
 
 /// Runs an operation for the first time, or on a CPU that lacks the best instruction.
+/// `baseline_will_do` is a closure so that its answer is part of this function's type.
 #[cold]
 #[inline(never)]
 fn cold<W: Word, A, B, O, R>(
@@ -111,16 +113,20 @@ fn cold<W: Word, A, B, O, R>(
     b: B,
     order: O,
     operation: impl FnOnce(Features, *mut W, A, B, O) -> R,
+    baseline_will_do: impl Fn() -> bool,
 ) -> R {
     let cached = state::cached();
     // Where only `cpu::init` can tell, leave the way open for it as long as
     // possible: until there is a choice between a lock and an instruction.
     let must_settle = backend::DETECTS || !is_lock_free::<W>(backend::STATIC);
-    if must_settle && !cached.covers(Features::SETTLED) {
-        return first_use(ptr, a, b, order, operation);
+    let is_first = must_settle && !cached.covers(Features::SETTLED);
+    if is_first && !baseline_will_do() {
+        return first_use(ptr, a, b, order, operation, baseline_will_do);
     }
     backend::refresh(cached);
-    operation(cached.without(Features::UNSHARED).union(backend::STATIC), ptr, a, b, order)
+    let cpu = cached.without(Features::UNSHARED).union(backend::STATIC);
+    let result = operation(cpu, ptr, a, b, order);
+    if is_first { settle_after(result) } else { result }
 }
 
 /// Apart from [`cold`], so that older CPUs don't pay for a stack frame each time.
@@ -132,9 +138,20 @@ fn first_use<W: Word, A, B, O, R>(
     b: B,
     order: O,
     operation: impl FnOnce(Features, *mut W, A, B, O) -> R,
+    baseline_will_do: impl Fn() -> bool,
 ) -> R {
     state::current();
-    cold(ptr, a, b, order, operation)
+    cold(ptr, a, b, order, operation, baseline_will_do)
+}
+
+/// Apart for the same reason. Unlike [`first_use`], it needn't be compiled for each operation.
+#[cold]
+#[inline(never)]
+fn settle_after<R>(result: R) -> R {
+    state::current();
+    backend::refresh(state::cached());
+    // Otherwise the compiler would know what this returns, and keep that in the caller's frame.
+    core::hint::black_box(result)
 }
 
 pub(crate) const fn is_lock_free<W: Word>(cpu: Features) -> bool {
