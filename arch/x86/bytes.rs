@@ -74,7 +74,7 @@ unsafe fn choose(
     }
 }
 
-/// Moves its branch aside. A long copy won't notice the jump; a short one would.
+/// Moves its branch aside, so that a copy of 32 to 511 bytes falls through.
 #[cold]
 #[inline(always)]
 fn out_of_line() {}

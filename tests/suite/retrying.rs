@@ -15,7 +15,7 @@ fn lose<T: Value + AtomicPrimitive, C: Token>(
     rng: &mut Rng,
 ) {
     let mut other_than = |old: T| loop {
-        let new = T::decode(u128::from(rng.word()) << 64 | u128::from(rng.word()));
+        let new = T::decode(rng.bits());
         if new.encode() != old.encode() {
             break new;
         }
