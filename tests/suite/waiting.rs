@@ -97,9 +97,11 @@ fn both_miss(store_then_load: impl Fn(&AtomicU32, &AtomicU32) -> u32 + Sync) -> 
 
 #[test]
 fn seq_cst_keeps_a_store_before_a_load() {
+    let is_native = env::var_os("ASM_ATOMICS_RUNNER").is_none();
     // Elsewhere the hardware, or the emulator, may never reorder the control.
-    let can_reorder = cfg!(all(target_arch = "x86_64", not(debug_assertions)))
-        && env::var_os("ASM_ATOMICS_RUNNER").is_none();
+    let can_reorder = is_native && cfg!(all(target_arch = "x86_64", not(debug_assertions)));
+    // QEMU lets `ldar` pass `stlr`, which no Arm CPU may. `ci/litmus` checks that pair.
+    let is_faithful = is_native || cfg!(not(target_arch = "aarch64"));
     let with = |store, barrier: fn(), load| {
         both_miss(|mine, other| {
             mine.store(1, store);
@@ -109,7 +111,10 @@ fn seq_cst_keeps_a_store_before_a_load() {
     };
     let mut control = Control::new(1);
     while has_two_cores() && !control.is_satisfied(&"store buffering") {
-        assert!(!with(SeqCst, || {}, SeqCst), "a SeqCst load passed a SeqCst store");
+        assert!(
+            !(is_faithful && with(SeqCst, || {}, SeqCst)),
+            "a SeqCst load passed a SeqCst store"
+        );
         assert!(!with(Relaxed, || fence(SeqCst), Relaxed), "a load passed a SeqCst fence");
         control.record(!can_reorder || with(Relaxed, || {}, Relaxed));
     }

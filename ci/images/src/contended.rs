@@ -1,61 +1,65 @@
 //! Lost updates and tearing, against a rival: a second core or an interrupt handler.
 //!
-//! The harness itself uses only core's loads and stores, which every chip has.
+//! The harness itself uses only core's loads and stores, which every chip has. It never needs a
+//! store to stay before a load, because QEMU lets `ldar` pass `stlr`.
 
 use crate::free_list::{FreeList, Node};
 use crate::model::Bits;
-use asm_atomics::Ordering::{Relaxed, SeqCst};
+use asm_atomics::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use asm_atomics::{Atomic, AtomicPair, AtomicPrimitive, Counter, Integer};
 use core::any::type_name;
 use core::ptr;
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 
-/// A race lasts for this many steps of the main side,
-const MIN_STEPS: usize = 2_000;
-/// and until the rival has moved during this many of them.
-const MIN_OVERLAPS: usize = 8;
-
 struct Race<'a> {
     step: &'a (dyn Fn(usize) + Sync),
     rival_steps: AtomicUsize,
+    is_over: AtomicBool,
 }
 
+/// Set by the main side, and cleared by the rival when it has left.
 static RACE: AtomicPtr<Race> = AtomicPtr::new(ptr::null_mut());
-static RIVAL_IS_BUSY: AtomicBool = AtomicBool::new(false);
 
 /// Takes the rival's step in the current race, if there is one.
 ///
 /// # Safety
 /// No two calls overlap.
 pub unsafe fn rival_step() {
-    RIVAL_IS_BUSY.store(true, SeqCst);
-    // SAFETY: `race` does not return while the rival is busy.
-    if let Some(race) = unsafe { RACE.load(SeqCst).as_ref() } {
+    // SAFETY: a race lives until this function has cleared the pointer.
+    let Some(race) = (unsafe { RACE.load(Acquire).as_ref() }) else { return };
+    if race.is_over.load(Relaxed) {
+        RACE.store(ptr::null_mut(), Release);
+    } else {
         (race.step)(1);
         race.rival_steps.store(race.rival_steps.load(Relaxed) + 1, Relaxed);
     }
-    RIVAL_IS_BUSY.store(false, SeqCst);
 }
 
 /// Repeats `step(0)` while the rival repeats `step(1)`, and returns how often each ran.
 pub fn race(step: &(dyn Fn(usize) + Sync)) -> [usize; 2] {
-    let race = Race { step, rival_steps: AtomicUsize::new(0) };
-    RACE.store(ptr::from_ref(&race).cast_mut().cast(), SeqCst);
+    race_for(2_000, 8, step)
+}
+
+/// Lasts for `min_steps` of the main side, and until the rival has moved during `min_overlaps`.
+fn race_for(min_steps: usize, min_overlaps: usize, step: &(dyn Fn(usize) + Sync)) -> [usize; 2] {
+    let race = Race { step, rival_steps: AtomicUsize::new(0), is_over: AtomicBool::new(false) };
+    RACE.store(ptr::from_ref(&race).cast_mut().cast(), Release);
     let (mut steps, mut overlaps) = (0, 0);
-    while steps < MIN_STEPS || overlaps < MIN_OVERLAPS {
+    while steps < min_steps || overlaps < min_overlaps {
         let before = race.rival_steps.load(SeqCst);
         step(0);
         overlaps += usize::from(race.rival_steps.load(SeqCst) != before);
         steps += 1;
     }
-    RACE.store(ptr::null_mut(), SeqCst);
-    while RIVAL_IS_BUSY.load(SeqCst) {
+    race.is_over.store(true, Relaxed);
+    while !RACE.load(Acquire).is_null() {
         core::hint::spin_loop();
     }
     [steps, race.rival_steps.load(Relaxed)]
 }
 
 pub fn check() {
+    every_step_is_counted();
     controls_are_caught();
     integer::<u8>();
     integer::<u16>();
@@ -76,6 +80,24 @@ pub fn check() {
     static COUNTER: Counter = Counter::new();
     let [a, b] = race(&|_| COUNTER.add(u32::MAX.into()));
     assert_eq!(COUNTER.sum(), (a + b) as u64 * u64::from(u32::MAX), "the counter lost an update");
+}
+
+/// A step that the rival took after the end would look like a fault of the library.
+fn every_step_is_counted() {
+    let (taken, mut counted) = (AtomicUsize::new(0), 0);
+    let step = |side| {
+        if side == 1 {
+            taken.store(taken.load(Relaxed) + 1, Relaxed);
+        }
+    };
+    // Many short races; on a busy host, where an overlap takes many steps, only a few.
+    let mut steps = 0;
+    while steps < 1_000_000 {
+        let [main, rival] = race_for(1 + counted % 64, 1, &step);
+        steps += main;
+        counted += rival;
+    }
+    assert_eq!(taken.into_inner(), counted, "the harness miscounts the rival's steps");
 }
 
 /// The same checks must fail on operations that are not atomic.
