@@ -21,20 +21,27 @@ fn main() {
     }
 
     let visible = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    for name in built_for(&visible, &flags) {
+        println!("cargo::rustc-cfg=built_for=\"{name}\"");
+    }
+}
+
+/// Those of [`HIDDEN`] that are on, given the features that `cfg` shows and rustc's encoded flags.
+pub fn built_for(visible: &str, flags: &str) -> Vec<&'static str> {
     // rustc takes `_` for `-` in the name of an option.
-    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default().replace('_', "-");
+    let flags = flags.replace('_', "-");
     let values = |key| flags.split('\x1f').filter_map(move |flag| Some(flag.split_once(key)?.1));
     let cpu = values("target-cpu=").next_back().unwrap_or_default();
 
-    for name in HIDDEN {
+    let is_on = |&name: &&str| {
         let implied = visible.split(',').any(|feature| feature == name)
             || name == "lse2" && LSE2_CPUS.split(' ').any(|start| cpu.starts_with(start));
         // The last `+name` or `-name` wins, as it does in rustc.
         let switch = values("target-feature=")
             .flat_map(|list| list.split(','))
             .rfind(|switch| switch.get(1..) == Some(name));
-        if switch.map_or(implied, |switch| switch.starts_with('+')) {
-            println!("cargo::rustc-cfg=built_for=\"{name}\"");
-        }
-    }
+        switch.map_or(implied, |switch| switch.starts_with('+'))
+    };
+    HIDDEN.into_iter().filter(is_on).collect()
 }

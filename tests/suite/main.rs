@@ -1,6 +1,7 @@
 //! The library's behaviour, as one program so that `ci/matrix` builds it once
 //! for many CPUs.
 
+mod build_flags;
 mod bytes;
 mod contention;
 mod detection;
