@@ -4,6 +4,9 @@
 //! bits. Tests loop over the rows, so a new test adds no instantiation.
 
 pub mod history;
+#[allow(dead_code)]
+#[path = "../../../cli/src/harness/host.rs"]
+pub mod host;
 pub mod model;
 pub mod process;
 pub mod rows;
