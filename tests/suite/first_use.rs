@@ -1,10 +1,10 @@
 //! The choice of instructions is made once, however a process gets to it.
 
 use crate::contention::contend;
-use crate::support::process::in_fresh_processes;
+use crate::support::process::{in_fresh_processes, is_fresh_process};
 use crate::support::rows::{self, Route};
-use asm_atomics::cpu::{self, Feature, Features, InitError};
-use asm_atomics::{AtomicU8, AtomicU128, Ordering::Relaxed, dispatch};
+use asm_atomics::cpu::{self, Feature, Features, InitError, Op};
+use asm_atomics::{AtomicU8, AtomicU128, Ordering::Relaxed, dispatch, raw};
 use std::sync::atomic::AtomicUsize;
 use std::thread;
 
@@ -77,6 +77,21 @@ fn one_operation_is_a_first_use() {
         AtomicU128::new(0).fetch_add(1, Relaxed);
         assert_eq!(init_baseline(), if is_news { Err(InitError::TooLate) } else { Ok(()) });
     });
+}
+
+/// An older tier's load would write, so a load must detect before it runs.
+#[test]
+fn a_first_load_leaves_read_only_memory_alone() {
+    #[repr(align(16))]
+    struct Constant(u128);
+    // A load by compare-exchange guesses zero, and so is sure to write there.
+    static READ_ONLY: Constant = Constant(0);
+
+    // Asking would be the first use, so only the parent asks.
+    if is_fresh_process() || !cpu::lowering::<u128>(Op::Load, Relaxed).may_write() {
+        // SAFETY: it is aligned, and on this CPU a load only reads.
+        in_fresh_processes(1, |_| assert_eq!(unsafe { raw::load(&READ_ONLY.0, Relaxed) }, 0));
+    }
 }
 
 #[test]

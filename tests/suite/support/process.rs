@@ -24,11 +24,18 @@ pub fn panic_of<T>(body: impl FnOnce() -> T) -> Option<String> {
     Some(literal.or_else(|| payload.downcast_ref().cloned()).expect("a panic without a message"))
 }
 
+const NUMBER: &str = "ASM_ATOMICS_PROCESS";
+
+/// Whether [`in_fresh_processes`] started this one.
+#[cfg_attr(miri, allow(dead_code))]
+pub fn is_fresh_process() -> bool {
+    env::var_os(NUMBER).is_some()
+}
+
 /// Runs `body`, a closure written in a test function, in `times` new processes.
 /// Each is told its number.
 #[cfg_attr(miri, allow(dead_code))]
 pub fn in_fresh_processes<F: FnOnce(usize)>(times: usize, body: F) {
-    const NUMBER: &str = "ASM_ATOMICS_PROCESS";
     if let Ok(number) = env::var(NUMBER) {
         return body(number.parse().unwrap());
     }
