@@ -14,9 +14,16 @@ fn pieces(shared: *const u8, len: usize, byte: impl Fn(usize), word: impl Fn(usi
     let size = size_of::<Chunk>();
     let head = len.min(shared.addr().wrapping_neg() % size);
     let words = (len - head) / size;
-    (0..head).for_each(&byte);
-    (0..words).for_each(|index| word(head + index * size));
-    (head + words * size..len).for_each(&byte);
+    // Not `for_each(&byte)`: without LTO, that is a call for each byte.
+    for at in 0..head {
+        byte(at);
+    }
+    for index in 0..words {
+        word(head + index * size);
+    }
+    for at in head + words * size..len {
+        byte(at);
+    }
 }
 
 /// Relaxed loads from `src`, plain stores to `dst`.

@@ -5,7 +5,7 @@
 //! a second store to a shared byte could undo another thread's.
 
 use core::arch::asm;
-use core::arch::x86_64::_mm256_zeroupper;
+use core::arch::x86_64::{__m128i, __m256i};
 
 use super::double::{STATIC, VECTOR};
 use crate::arch::{bytes, state};
@@ -87,7 +87,10 @@ fn out_of_line() {}
 unsafe fn copy(mut src: *const u8, mut dst: *mut u8, mut len: usize) {
     /// Moves `$size` bytes, a register from each offset, and steps past them.
     macro_rules! step {
-        ($size:literal, $mov:literal, $class:ident, $r:literal, [$($at:literal),*]) => {{
+        ($size:literal, $mov:literal, $class:ident: $data:ty, $r:literal, [$($at:literal),*]) => {{
+            // The type tells the compiler that a `vzeroupper` is due. The intrinsic for that
+            // would make it save ten registers on Windows.
+            let _data: $data;
             asm!(
                 $(
                     concat!($mov, " {data", $r, "}, [{src} + ", $at, "]"),
@@ -95,7 +98,7 @@ unsafe fn copy(mut src: *const u8, mut dst: *mut u8, mut len: usize) {
                 )*
                 src = in(reg) src,
                 dst = in(reg) dst,
-                data = out($class) _,
+                data = out($class) _data,
                 options(nostack, preserves_flags),
             );
             (src, dst) = (src.add($size), dst.add($size));
@@ -106,19 +109,19 @@ unsafe fn copy(mut src: *const u8, mut dst: *mut u8, mut len: usize) {
         ($count:expr) => {
             if $count & 31 != 0 {
                 if $count & 16 != 0 {
-                    step!(16, "vmovdqu", xmm_reg, "", [0])
+                    step!(16, "vmovdqu", xmm_reg: __m128i, "", [0])
                 }
                 if $count & 8 != 0 {
-                    step!(8, "mov", reg, "", [0])
+                    step!(8, "mov", reg: u64, "", [0])
                 }
                 if $count & 4 != 0 {
-                    step!(4, "mov", reg, ":e", [0])
+                    step!(4, "mov", reg: u64, ":e", [0])
                 }
                 if $count & 2 != 0 {
-                    step!(2, "mov", reg, ":x", [0])
+                    step!(2, "mov", reg: u64, ":x", [0])
                 }
                 if $count & 1 != 0 {
-                    step!(1, "mov", reg, ":l", [0])
+                    step!(1, "mov", reg: u64, ":l", [0])
                 }
             }
         };
@@ -133,26 +136,24 @@ unsafe fn copy(mut src: *const u8, mut dst: *mut u8, mut len: usize) {
             fragment!(head);
             len -= head;
             while len >= ALIGN_FROM {
-                step!(256, "vmovdqu", ymm_reg, "", [0, 32, 64, 96, 128, 160, 192, 224]);
+                step!(256, "vmovdqu", ymm_reg: __m256i, "", [0, 32, 64, 96, 128, 160, 192, 224]);
                 len -= 256;
             }
         }
         if len & 256 != 0 {
-            step!(256, "vmovdqu", ymm_reg, "", [0, 32, 64, 96, 128, 160, 192, 224]);
+            step!(256, "vmovdqu", ymm_reg: __m256i, "", [0, 32, 64, 96, 128, 160, 192, 224]);
         }
         if !len.is_multiple_of(256) {
             if len & 128 != 0 {
-                step!(128, "vmovdqu", ymm_reg, "", [0, 32, 64, 96]);
+                step!(128, "vmovdqu", ymm_reg: __m256i, "", [0, 32, 64, 96]);
             }
             if len & 64 != 0 {
-                step!(64, "vmovdqu", ymm_reg, "", [0, 32]);
+                step!(64, "vmovdqu", ymm_reg: __m256i, "", [0, 32]);
             }
             if len & 32 != 0 {
-                step!(32, "vmovdqu", ymm_reg, "", [0]);
+                step!(32, "vmovdqu", ymm_reg: __m256i, "", [0]);
             }
             fragment!(len);
         }
     }
-    // The compiler doesn't see what `asm!` left in the upper halves, which would slow SSE code.
-    _mm256_zeroupper();
 }

@@ -91,7 +91,7 @@ impl<T: Integer, C: Token> Atomic<T, C> {
     /// # Panics
     ///
     /// If the count is `T::MAX`, which it leaves unchanged.
-    #[inline]
+    #[inline(always)] // With its panic, a wide one is too large to be inlined on a hint.
     #[track_caller]
     pub fn inc_not_zero(&self, order: Ordering) -> bool {
         let take = |old: T| (old != T::zero() && old != T::LARGEST).then(|| old.plus(T::ONE));

@@ -24,6 +24,7 @@ def faults(executable: Executable, cpu: Cpu) -> Iterator[str]:
     yield from speed.local_is_unordered(traces)
     if executable.target.name == "x86_64":
         yield from speed.x86_is_bare(traces)
+        yield from speed.x86_clears_upper_halves(traces)
     if executable.target.name == "aarch64" and "lse2" in cpu.features:
         yield from speed.aarch64_dispatch_is_short(executable, traces)
 

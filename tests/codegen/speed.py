@@ -39,6 +39,14 @@ def x86_is_bare(traces: list[Trace]) -> Iterator[str]:
                 yield f"{trace.probe} is more than its instruction: {mnemonics(trace)}"
 
 
+def x86_clears_upper_halves(traces: list[Trace]) -> Iterator[str]:
+    """What is left in a `ymm` register slows the caller's SSE code."""
+    for trace in traces:
+        wide = [at for at in trace.executed if "ymm" in at.operands or at.mnemonic == "vzeroupper"]
+        if wide and wide[-1].mnemonic != "vzeroupper":
+            yield f"{trace.probe} ends with no vzeroupper: {mnemonics(trace)}"
+
+
 def aarch64_dispatch_is_short(executable: Executable, traces: list[Trace]) -> Iterator[str]:
     """On a CPU with LSE and LSE2, beside the same operation through a token."""
     bare = {(str(t.probe), t.changed): t for t in filter(one_instruction, traces)}

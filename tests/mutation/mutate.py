@@ -17,6 +17,7 @@ FINDINGS = {
     r"^---- (\S+) stdout": "test: {}",
     r": (dispatch .* is said to be .*)": "lowering: {}",
     r"^(MSVC: no `dmb ish`)": "disassembly: {}",
+    r": (.* ends with no vzeroupper)": "trace: {}",
     r"^(\S+) is out of date": "only a snapshot: {}",
 }
 
