@@ -22,6 +22,8 @@ out := $(built)/c
 llvm := -inlinehint-threshold=5000
 # A jump table for each operation's orderings would double the archive on RISC-V.
 llvm += -riscv-min-jump-table-entries=16
+# A short function that straddles two cache lines is a tenth slower. The other ISAs' archives have no room.
+llvm += $(if $(filter x86_64%,$(or $(TARGET),$(shell uname -m))),-align-all-functions=6)
 
 .PHONY: all install bench
 
