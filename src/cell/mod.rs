@@ -68,6 +68,9 @@ macro_rules! with_word {
 }
 
 /// Calls the function of this name in the module that serves `T`.
+///
+/// The methods that write and return a value are `inline(always)`. The compiler counts their cold
+/// paths and would leave them out of line, where the call costs more than an uncontended lock.
 macro_rules! call {
     ($function:ident($($argument:expr),*)) => {
         if const { size_of::<T>() == 0 } {
@@ -156,7 +159,7 @@ impl<T> AtomicCell<T> {
     /// # use asm_atomics::AtomicCell;
     /// assert_eq!(AtomicCell::new(Box::new(1)).swap(Box::new(2)), Box::new(1));
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn swap(&self, value: T) -> T {
         // SAFETY: the cell is live, and `call` picks the module that serves it.
         unsafe { call!(swap(self.as_ptr(), value)) }
@@ -202,7 +205,7 @@ impl<T: Copy + Eq> AtomicCell<T> {
     /// assert_eq!(owner.compare_exchange(None, Some(1_u64)), Ok(None));
     /// assert_eq!(owner.compare_exchange(None, Some(2)), Err(Some(1)));
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn compare_exchange(&self, current: T, new: T) -> Result<T, T> {
         // SAFETY: the cell is live, and `call` picks the module that serves it.
         unsafe { call!(exchange_if_equal(self.as_ptr(), current, new)) }
@@ -226,7 +229,7 @@ impl<T: Copy + Eq> AtomicCell<T> {
     /// assert_eq!(range.fetch_update(pop), Ok((0, 1)));
     /// assert_eq!(range.fetch_update(pop), Err((1, 1)));
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn fetch_update<F: FnMut(T) -> Option<T>>(&self, f: F) -> Result<T, T> {
         // SAFETY: the cell is live, and `call` picks the module that serves it.
         unsafe { call!(fetch_update(self.as_ptr(), f)) }
