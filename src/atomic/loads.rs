@@ -60,13 +60,12 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
         mut tries: u32,
         mut done: impl FnMut(T) -> bool,
     ) -> Result<T, T> {
-        loop {
-            let value = self.load(order);
-            if done(value) {
-                return Ok(value);
-            }
+        let mut value = self.load(order);
+        while !done(value) {
             tries = tries.checked_sub(1).ok_or(value)?;
             core::hint::spin_loop();
+            value = self.load(order);
         }
+        Ok(value)
     }
 }
