@@ -49,7 +49,18 @@ def disassemble(file: Path, option: str, comment: str) -> list[Function]:
                 code[-1].operands = parts[3]
             else:
                 code.append(Instruction(int(parts[1], 16), " ".join(parts[2].split()), parts[3]))
+    name_targets(functions)
     return functions
+
+
+def name_targets(functions: list[Function]) -> None:
+    """Says which function each branch goes to, where llvm-objdump doesn't, as on s390x."""
+    owners = {at.address: function.name for function in functions for at in function.instructions}
+    for function in functions:
+        for at in function.instructions:
+            target = re.search(r"\b0x([0-9a-f]+)$", at.operands)
+            if target and (name := owners.get(int(target[1], 16))):
+                at.operands += f" <{name}>"
 
 
 def symbols(file: Path) -> list[tuple[str, int | None]]:

@@ -54,7 +54,7 @@ def text(isa: Isa, function: Function) -> str:
         if at.symbol:
             number = r"(?<![\w.])#?-?\d+(?=[^\d]*$|\(\w+\)$)"
             return re.sub(number, "@", at.operands)
-        return at.operands
+        return re.sub(r"\b0x[0-9a-f]+$", "@", at.operands)
 
     if len(code) > SHORT and any(callee(at) or at.mnemonic in WAITS for at in code):
         kinds = (callee(at) or outline(isa, at) for at in code)
