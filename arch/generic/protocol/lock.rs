@@ -223,6 +223,12 @@ impl<M: Machine> Lock<M> {
     fn wraps(&self) -> u64 {
         if M::COUNTS_WRAPS { u64::from(self.wraps.load(Acquire)) << 32 } else { 0 }
     }
+
+    /// The whole version, given the lower half that was just loaded.
+    #[inline(always)]
+    fn widen(&self, version: usize) -> Version {
+        Version(self.wraps() ^ version as u64)
+    }
 }
 
 /// The lock of an object, or all of its locks. No closure may unwind, or take another lock.
@@ -302,7 +308,7 @@ impl<M: Machine> Locks<M> for &Lock<M> {
     #[inline(always)]
     fn lock(self, purpose: usize) -> (usize, Version) {
         let version = self.acquire(purpose);
-        (version, Version(self.wraps() ^ version as u64))
+        (version, self.widen(version))
     }
 
     #[inline(always)]
@@ -322,7 +328,7 @@ impl<M: Machine> Locks<M> for &Lock<M> {
     #[inline(always)]
     fn version_after(self) -> Version {
         let version = self.version.load(if M::COUNTS_WRAPS { Acquire } else { Relaxed });
-        Version(self.wraps() ^ (version & !READING) as u64)
+        self.widen(version & !READING)
     }
 }
 
@@ -348,8 +354,7 @@ where
                 return lock.lock(purpose).1;
             }
             let version = lock.try_acquire(READING, NOBODY);
-            let version = version.unwrap_or_else(|| lock.acquire_claiming());
-            Version(lock.wraps() ^ version as u64)
+            lock.widen(version.unwrap_or_else(|| lock.acquire_claiming()))
         };
         ((), self.0().map(take).fold(Version(0), Version::plus))
     }

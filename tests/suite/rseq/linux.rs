@@ -1,7 +1,7 @@
 //! What the tests of restartable sequences ask of Linux and glibc, without the library's help.
 
 use super::arch::{SIGNATURE, thread_pointer};
-use std::{io, mem, ptr};
+use std::{io, mem, ptr, slice};
 
 /// The start of the kernel's `struct rseq`.
 #[repr(C)]
@@ -9,6 +9,27 @@ pub struct Area {
     cpu_id_start: u32,
     cpu_id: i32,
     pub rseq_cs: u64,
+}
+
+/// The kernel's `struct rseq_cs`.
+#[repr(C, align(32))]
+pub struct Descriptor {
+    pub version_and_flags: [u32; 2],
+    pub start: *const u8,
+    pub length: usize,
+    pub abort: *const u8,
+}
+
+/// The descriptor of every sequence in this program.
+pub fn descriptors() -> &'static [Descriptor] {
+    unsafe extern "C" {
+        static __start___rseq_cs: [Descriptor; 0];
+        static __stop___rseq_cs: [Descriptor; 0];
+    }
+    let (start, stop) = (&raw const __start___rseq_cs, &raw const __stop___rseq_cs);
+    let count = (stop.addr() - start.addr()) / size_of::<Descriptor>();
+    // SAFETY: the linker puts the two symbols around the section, which holds only descriptors.
+    unsafe { slice::from_raw_parts(start.cast(), count) }
 }
 
 /// glibc's `__rseq_size`, if it has one.

@@ -119,6 +119,20 @@ fn rseq_is_in_use_wherever_glibc_registered_an_area() {
     assert_eq!(cpu::rseq(), expected);
 }
 
+/// The kernel checks a descriptor only when it aborts that sequence, which most never meet here.
+#[test]
+fn every_descriptor_is_one_that_the_kernel_accepts() {
+    assert!(!linux::descriptors().is_empty());
+    for it in linux::descriptors() {
+        assert_eq!(it.version_and_flags, [0, 0]);
+        assert!(it.abort.addr().wrapping_sub(it.start.addr()) >= it.length, "an abort is inside");
+        let signature = it.abort.cast::<u32>().wrapping_sub(1);
+        assert!(cfg!(target_arch = "x86_64") || signature.is_aligned(), "{signature:?} may trap");
+        // SAFETY: the program's code is readable.
+        assert_eq!(unsafe { signature.read_unaligned() }, arch::SIGNATURE);
+    }
+}
+
 #[test]
 fn an_undisturbed_add_is_locked_only_where_there_is_no_area() {
     in_fresh_processes(1, |_| {

@@ -10,7 +10,7 @@ use loom::sync::atomic::AtomicUsize;
 
 use crate::model::*;
 use crate::protocol::lock::{Lock, Locks, Several};
-use crate::protocol::{Guarded, Shared};
+use crate::protocol::{Guarded, Machine, Shared};
 
 const SOURCE: &str = include_str!("../../../../arch/generic/protocol/lock.rs");
 
@@ -114,6 +114,24 @@ fn a_claim_lapses_if_its_thread_never_comes() {
         object.first().claim.store(1, Relaxed);
         object.count();
         assert_eq!(object.first().claim.load(Relaxed), 0);
+    });
+}
+
+/// The first thread plays a claimant that is still running.
+#[test]
+fn a_nap_that_is_cut_short_cancels_no_claim() {
+    with_preemptions(2, || {
+        let object = Object::<NO_TIMER>::new();
+        let lock = object.first();
+        lock.tickets.store(2, Relaxed);
+        lock.claim.store(1, Relaxed);
+        let other = spawn(&object, Object::count);
+        loom::thread::yield_now();
+        Model::<NO_TIMER>::rouse(&lock.sleepers, true);
+        loom::thread::yield_now();
+        assert!(lock.claim.replace(1, 0, Relaxed), "the claim was cancelled");
+        object.count();
+        other.join().unwrap();
     });
 }
 
