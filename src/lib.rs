@@ -91,6 +91,9 @@ mod waiting;
 #[doc(hidden)]
 #[path = "range_lock.rs"]
 pub mod __lock;
+#[doc(hidden)]
+#[path = "misaligned.rs"]
+pub mod __misaligned;
 
 pub use core::sync::atomic::{Ordering, compiler_fence};
 

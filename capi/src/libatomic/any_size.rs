@@ -70,7 +70,6 @@ unsafe fn in_word(
             Some(field(old))
         }};
     }
-    abi::before_load(SeqCst);
     match size {
         0 => None,
         _ if fits::<usize>(size, object.addr()) => through!(usize),
@@ -81,6 +80,7 @@ unsafe fn in_word(
 
 #[inline(never)]
 pub unsafe fn load(size: usize, object: *mut u8, result: *mut u8) {
+    abi::before_load(SeqCst);
     // SAFETY: the module's contract.
     watched(size, object, [result, result], || unsafe {
         match in_word(size, object, |_| None) {
@@ -118,6 +118,7 @@ pub unsafe fn compare_exchange(
     expected: *mut u8,
     desired: *const u8,
 ) -> bool {
+    abi::before_load(SeqCst); // One that fails is only a load.
     // SAFETY: the module's contract.
     watched(size, object, [expected, desired], || unsafe {
         match in_word(size, object, |old| {

@@ -8,7 +8,7 @@ mod sized;
 use core::ffi::c_int;
 use core::hint::black_box;
 
-use asm_atomics::{Ordering::SeqCst, raw};
+use asm_atomics::{AtomicPrimitive, Ordering::SeqCst, raw};
 
 use crate::prefixed::{compare_exchange, fence};
 use crate::{arch::abi, order};
@@ -30,12 +30,22 @@ macro_rules! if_word {
     };
 }
 
+/// # Safety
+/// As [`raw::load`].
+#[inline(always)]
+unsafe fn load<T: AtomicPrimitive>(object: *mut T, order: c_int) -> T {
+    let order = order::load(order);
+    abi::before_load(order);
+    // SAFETY: the same contract.
+    unsafe { raw::load(object, order) }
+}
+
 export!(["__atomic_is_lock_free"](size: usize, object: *mut u8)
     -> bool = any_size::is_lock_free(size, object));
 
 export!(["__atomic_load"](size: usize, object: *mut u8, result: *mut u8, order: c_int) = if_word!(
     size, object,
-    |W| result.cast::<W>().write_unaligned(raw::load(object.cast(), order::load(order))),
+    |W| result.cast::<W>().write_unaligned(load(object.cast(), order)),
     else any_size::load(size, object, result)
 ));
 

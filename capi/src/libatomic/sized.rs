@@ -6,39 +6,54 @@
 use core::ffi::c_int;
 use core::mem::MaybeUninit;
 
-use asm_atomics::{Atomic, AtomicPrimitive, Ordering::SeqCst, raw};
+use asm_atomics::{
+    __misaligned as misaligned, Atomic, AtomicPrimitive, Integer, Ordering::SeqCst, raw,
+};
 
-use super::any_size;
+use super::{any_size, load};
 use crate::{arch::abi, order, prefixed};
 
-/// Whether `raw` may be given the object. Its instructions are in `asm!`, so the compiler makes
-/// no use of the alignment that `raw` asks for, and only the CPU's rules matter.
+/// Whether `raw` may be given the object.
 #[inline(always)]
 fn is_whole<T>(object: *mut T) -> bool {
-    abi::ignores_alignment(size_of::<T>()) || object.addr().is_multiple_of(size_of::<T>())
+    object.addr().is_multiple_of(size_of::<T>())
 }
 
 /// # Safety
-/// The object is valid, and `T` is an integer.
+/// The object is valid.
 #[cold]
 #[inline(never)]
-unsafe fn load_misaligned<T>(object: *mut T) -> T {
+unsafe fn load_misaligned<T: Integer>(object: *mut T) -> T {
     let mut value = MaybeUninit::<T>::uninit();
-    // SAFETY: the load fills `value`.
+    // SAFETY: the first branch is for x86's narrower integers, and the other one fills `value`.
     unsafe {
+        if abi::ignores_alignment(size_of::<T>()) {
+            return misaligned::load(object);
+        }
         any_size::load(size_of::<T>(), object.cast(), value.as_mut_ptr().cast());
         value.assume_init()
     }
 }
 
 /// # Safety
-/// As [`load_misaligned`], and `expected` is valid.
+/// The object and `expected` are valid, at any alignment.
 #[cold]
 #[inline(never)]
-unsafe fn compare_exchange_misaligned<T>(object: *mut T, expected: *mut T, desired: T) -> bool {
-    let desired = (&raw const desired).cast();
-    // SAFETY: the same contract.
-    unsafe { any_size::compare_exchange(size_of::<T>(), object.cast(), expected.cast(), desired) }
+unsafe fn compare_exchange_misaligned<T: Integer>(
+    object: *mut T,
+    expected: *mut T,
+    desired: T,
+) -> bool {
+    // SAFETY: the same contract, and the first branch is for x86's narrower integers.
+    unsafe {
+        if abi::ignores_alignment(size_of::<T>()) {
+            return misaligned::compare_exchange(object, expected.read_unaligned(), desired)
+                .map_err(|found| expected.write_unaligned(found))
+                .is_ok();
+        }
+        let desired = (&raw const desired).cast();
+        any_size::compare_exchange(size_of::<T>(), object.cast(), expected.cast(), desired)
+    }
 }
 
 /// Replaces the object with `new(old)`, and returns `result(old)`.
@@ -47,7 +62,7 @@ unsafe fn compare_exchange_misaligned<T>(object: *mut T, expected: *mut T, desir
 /// As [`load_misaligned`].
 #[cold]
 #[inline(never)]
-unsafe fn update_misaligned<T: Copy, R>(
+unsafe fn update_misaligned<T: Integer, R>(
     object: *mut T,
     new: impl Fn(T) -> T,
     result: impl FnOnce(T) -> R,
@@ -71,9 +86,7 @@ fn may_set_byte<T: AtomicPrimitive>(object: *mut T) -> bool {
 macro_rules! size {
     ($n:literal, $t:ty, $register:ty) => {
         export!(["__atomic_load_", $n](object: *mut $t, order: c_int) -> $t = {
-            let order = order::load(order);
-            abi::before_load(order);
-            if is_whole(object) { raw::load(object, order) } else { load_misaligned(object) }
+            if is_whole(object) { load(object, order) } else { load_misaligned(object) }
         });
         export!(["__atomic_store_", $n](object: *mut $t, value: $register, order: c_int) = {
             if is_whole(object) {
