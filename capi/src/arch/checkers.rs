@@ -41,6 +41,23 @@ pub fn valgrind(request: usize, first: usize, second: usize) -> usize {
             in("rax") &_arguments, inout("rdx") answer, options(nostack),
         );
     }
+    #[cfg(target_arch = "x86")]
+    // SAFETY: only the flags and the answer change.
+    unsafe {
+        core::arch::asm!(
+            "rol edi, 3", "rol edi, 13", "rol edi, 29", "rol edi, 19", "xchg ebx, ebx",
+            in("eax") &_arguments, inout("edx") answer, options(nostack),
+        );
+    }
+    #[cfg(target_arch = "arm")]
+    // SAFETY: only the answer changes.
+    unsafe {
+        core::arch::asm!(
+            "ror r12, r12, #3", "ror r12, r12, #13", "ror r12, r12, #29", "ror r12, r12, #19",
+            "orr r10, r10, r10",
+            in("r4") &_arguments, inout("r3") answer, options(nostack, preserves_flags),
+        );
+    }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: only the answer changes.
     unsafe {
