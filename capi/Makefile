@@ -15,9 +15,8 @@ OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 LDLIBS ?= -Wl,-z,defs,--as-needed
 export CARGO_TARGET_DIR ?= $(abspath ../target)
 
-ifeq ($(filter /%,$(firstword $(PREFIX))),)
-$(error PREFIX must be an absolute path, not '$(PREFIX)')
-endif
+$(foreach name,PREFIX LIBDIR,$(if $(filter /%,$(firstword $($(name)))),,\
+	$(error $(name) must be an absolute path, not '$($(name))')))
 
 version := $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../Cargo.toml)
 soname := libasmatomics.so.0
