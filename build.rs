@@ -82,7 +82,8 @@ const MEMORY_CHECKERS: [&str; 7] =
 /// Ends of the names of targets that have such a sanitizer built in. Stable Rust sets no `cfg`.
 const CHECKED_TARGETS: [&str; 3] = ["asan", "msan", "tsan"];
 
-/// The x86 targets whose ABI forbids vector registers even if a flag turns SSE on.
+/// The x86 targets whose ABI forbids vector registers even if a flag turns SSE on. AArch64's say so
+/// in their `target_abi`.
 const SOFT_FLOAT_TARGETS: [&str; 3] =
     ["i686-unknown-uefi", "x86_64-unknown-none", "x86_64-unknown-uefi"];
 
@@ -100,7 +101,10 @@ fn main() {
     {
         println!("cargo::rustc-cfg=asm_atomics_portable");
     }
-    if SOFT_FLOAT_TARGETS.contains(&&*target) || flags.contains("+soft-float") {
+    if SOFT_FLOAT_TARGETS.contains(&&*target)
+        || variable("CARGO_CFG_TARGET_ABI") == "softfloat"
+        || flags.contains("+soft-float")
+    {
         println!("cargo::rustc-cfg=soft_float");
     }
     let has_64_bit_registers = matches!(&*arch, "aarch64" | "x86_64");

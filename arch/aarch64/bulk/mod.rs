@@ -8,7 +8,7 @@
 //! - An `ld1` accesses each of its lanes atomically, if that is aligned to its own size.
 
 cfg_if::cfg_if! {
-    if #[cfg(all(target_feature = "neon", not(asm_atomics_kernel)))] {
+    if #[cfg(all(target_feature = "neon", not(any(soft_float, asm_atomics_kernel))))] {
         mod vectors;
         pub(super) use vectors::Vectors as Best;
     } else {
