@@ -10,6 +10,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ci.table import rows
@@ -43,7 +44,7 @@ TYPES = {
     **{str(n): (f"uint{8 * n}_t", n) for n in (1, 2, 4, 8)},
     **dict.fromkeys(["u128", "i128", "16"], ("__uint128_t", 16)),
     **dict.fromkeys(["i", "j"], ("int32_t", 4)),
-    **dict.fromkeys(["l", "m", "ptr"], ("int64_t", 8)),
+    **dict.fromkeys(["l", "m"], ("int64_t", 8)),
     **dict.fromkeys(["f32", "f"], ("float", 4)),
     **dict.fromkeys(["f64", "d"], ("double", 8)),
     # A `half` is passed where a float is, and a probe doesn't mind what the operand's value is.
@@ -53,8 +54,9 @@ TYPES = {
 }
 
 # A row is a symbol's pattern, its operation, and its arguments. The first match counts. The
-# pattern's last group is a key of TYPES, and `\1` repeats its first. A symbol that takes no
-# order must be SeqCst, unless FIXED says otherwise. A generic call is traced at each size that has sized calls.
+# pattern's last group is `ptr` or a key of TYPES, and `\1` repeats its first. A symbol that takes no
+# order must be SeqCst, unless FIXED says otherwise. A generic call is traced at each size that has
+# sized calls, and on all but one byte of a word, where it is always SeqCst.
 SYMBOLS = [
     (r"(?:asm_atomic|atomic_thread)_fence()", "fence", "order"),
     (r"(?:asm_|__)atomic_load_(\w+)", "load", "object order"),
@@ -124,10 +126,13 @@ class Function:
     arguments: list[str]
     type: str
     size: int
+    spare: int = 0  # how many bytes of the word are not the object's
 
     def orders(self) -> Iterator[tuple[int, int, str, str]]:
         """The two C orders of each call, and the orderings that they promise."""
-        if "order" not in self.arguments:
+        if self.spare:
+            yield RELAXED, RELAXED, "SeqCst", "SeqCst"
+        elif "order" not in self.arguments:
             order = next((o for s, o in FIXED.items() if self.symbol.startswith(s)), "SeqCst")
             yield SEQ_CST, SEQ_CST, order, order
         elif "failure" in self.arguments:
@@ -144,17 +149,22 @@ class Function:
         return f"""
 static void {name}(void *object, void *first, void *second, int order, int failure) {{
     {self.type} x = *({self.type} *)first, y = *({self.type} *)second;
-    size_t size = sizeof x;
+    size_t size = sizeof x - {self.spare};
     extern void {name}_symbol({types}) __asm__("{self.symbol}");
     {name}_symbol({", ".join(self.arguments)});
 }}"""
 
 
-def functions(symbol: str) -> Iterator[Function]:
+def functions(symbol: str, widest: int) -> Iterator[Function]:
     for pattern, operation, arguments in SYMBOLS:
         if found := re.fullmatch(pattern, symbol):
-            for key in ["1", "2", "4", "8", "16"] if "size" in arguments else found.groups()[-1:]:
-                yield Function(symbol, found.expand(operation), arguments.split(), *TYPES[key])
+            function = partial(Function, symbol, found.expand(operation), arguments.split())
+            types = {**TYPES, "ptr": TYPES[str(widest // 2)]}
+            if "size" in arguments:
+                yield from (function(*types[str(n)]) for n in (1, 2, 4, 8, 16) if n <= widest)
+                yield function(*types["ptr"], spare=1)
+            else:
+                yield function(*types[found.groups()[-1]])
             return
     raise SystemExit(f"{__file__} doesn't say what operation {symbol} is")
 
@@ -163,10 +173,11 @@ def exported(library: Path) -> list[Function]:
     """The functions to trace. Of symbols that share both their code and their promise, one is enough."""
     command = ["llvm-objdump-22", "--syms", str(library)]
     symbols = subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
+    widest = 16 if "__atomic_load_16" in symbols else 8
     distinct: dict[object, Function] = {}
     for address, section, symbol in re.findall(r"^(\w+) g +F (\S+)\t.* (\S+)$", symbols, re.M):
-        for f in () if NOT_TRACED.fullmatch(symbol) else functions(symbol):
-            key = (address, section, f.operation, f.size, *f.arguments, *f.orders())
+        for f in () if NOT_TRACED.fullmatch(symbol) else functions(symbol, widest):
+            key = (address, section, f.operation, f.size, f.spare, *f.arguments, *f.orders())
             distinct.setdefault(key, f)
     if not distinct:
         raise SystemExit(f"{library} exports no function")

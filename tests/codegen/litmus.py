@@ -41,6 +41,22 @@ def keeps_data_in_place(trace: Trace) -> bool:
     return bool(inside) and Kind.STORE in kinds[: inside[0]] and Kind.LOAD in kinds[inside[-1] :]
 
 
+def beyond_the_model(target: Target, trace: Trace, sequence: Sequence) -> str:
+    """What is wrong with a sequence of the C library that no litmus test would show."""
+    probe, steps = trace.probe, sequence.steps
+    if probe.path != "C" or trace.contended or sequence.locked_parts:
+        return ""
+    # On x86 every read-modify-write is a full barrier.
+    if probe.order == probe.failure == "Relaxed" and target.isa.name != "x86":
+        if any(step.kind is Kind.FENCE or step.suffix for step in steps):
+            return "a relaxed call is ordered"
+    # It could pass the `stl` of code that was built for ARMv8, which ARMv7's model doesn't have.
+    if target.name == "armv7" and probe.type.startswith("__atomic") and sequence.reads == "SeqCst":
+        if steps[0].kind is not Kind.FENCE:
+            return "no barrier comes first"
+    return ""
+
+
 def as_compiled(target: Target, sequence: Sequence) -> Sequence:
     """One of core's sequences, promising only what the compiler delivers."""
     # On POWER, LLVM 22 moves a compare-exchange's `sync` to after the comparison. One that fails
@@ -71,6 +87,8 @@ def sequences_of(target: Target) -> tuple[list[Sequence], int, list[str]]:
                 if trace.probe.path == "core":
                     sequence = as_compiled(target, sequence)
                 found.setdefault(sequence)
+                if fault := beyond_the_model(target, trace, sequence):
+                    failures.append(f"{fault} in {origin}")
             elif trace.probe.path != "core" and not keeps_data_in_place(trace):
                 failures.append(f"the compiler moved data across {origin}")
     return list(found), count, failures

@@ -79,7 +79,8 @@ class Executable:
         return address
 
     def run(self, cpu: Cpu, mode: str, *options: str) -> list[str]:
-        emulator = [*self.target.command(cpu), *options]
+        # A probe that never ends is stopped by its CPU time, since a busy machine can starve a good one.
+        emulator = ["prlimit", "--cpu=120:130", "--core=0", *self.target.command(cpu), *options]
         features, *lines = output(*emulator, self.file, mode, *cpu.isa_string.split()).splitlines()
         if features != cpu.features:
             raise SystemExit(f"{self.target.name} on {cpu.model}: {features}, not {cpu.features}")

@@ -70,8 +70,9 @@ def reduce(trace: Trace, locks: set[int], origin: str) -> Sequence:
         return replace(sequence, fences=probe.order)
     if not wrote:
         return replace(sequence, reads=probe.failure)
-    # A compare-exchange that succeeds has the union of its orderings.
-    reads = strongest(READ_HALF.get(probe.order, probe.order), probe.failure)
+    # A compare-exchange that succeeds has the union of its orderings, unless it may be core's.
+    failure = "Relaxed" if probe.path == "hybrid" else probe.failure
+    reads = strongest(READ_HALF.get(probe.order, probe.order), failure)
     writes = WRITE_HALF.get(probe.order, probe.order)
     if probe.path != "core" and reads == "SeqCst":
         writes = reads

@@ -14,6 +14,7 @@ Fault = list[str]
 FINDINGS = {
     r"^(.*) can go wrong": "model: {}",
     r"^the compiler moved data across .*: (.*)": "trace: data moved across {}",
+    r"^(a relaxed call is ordered|no barrier comes first) in ": "trace: {}",
     r"^---- (\S+) stdout": "test: {}",
     r": (dispatch .* is said to be .*)": "lowering: {}",
     r"^(MSVC: no `dmb ish`)": "disassembly: {}",
