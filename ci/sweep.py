@@ -34,10 +34,17 @@ SHAPES_CORE = re.compile(r'target_(pointer_width|has_atomic(_load_store)?=|arch=
 CPUS = {"avr": "atmega328p", "amdgpu": "gfx900", "nvptx64": "sm_70"}
 # Every no_std crate depends on this one, but only a linker needs what is in it.
 BUILTINS = "#![feature(compiler_builtins)] #![compiler_builtins] #![no_std]"
-# If even this can't be compiled, the target is broken in rustc itself.
+# The cases in which rustc can't compile even the control below. If it fails on any other, so does the sweep.
+BROKEN = re.compile(r"bpf|xtensa|riscv32imac\S+ -Ctarget-feature=-a")
 CONTROL = """#![no_std]
-use core::sync::atomic::{Ordering::SeqCst, compiler_fence, fence};
+pub use core::sync::atomic;
 pub fn sum(a: u128, b: u128) -> u128 { assert_ne!(a, b); a + b }
+#[cfg(target_has_atomic = "32")]
+pub fn count(word: &atomic::AtomicU32) -> u32 { word.fetch_add(1, atomic::Ordering::SeqCst) }
+"""
+# If this can't be compiled, tests/user leaves out the operations that are fences.
+FENCES = """#![no_std]
+use core::sync::atomic::{Ordering::SeqCst, compiler_fence, fence};
 pub fn fences() { fence(SeqCst); compiler_fence(SeqCst) }
 """
 
@@ -168,6 +175,14 @@ class Compiler:
         self.compile("user", self.sweep.tree / "tests/user/src/lib.rs", "--extern=asm_atomics")
 
     def verdict(self) -> str:
+        try:
+            self.compile("fences", "-", text=FENCES)
+        except Failure:
+            self.flags.append("--cfg=without_fences")
+            return f"{self.build_each_way()}, except for the fences that core lacks too"
+        return self.build_each_way()
+
+    def build_each_way(self) -> str:
         """Builds without critical-section, and with it too where there is no OS."""
         try:
             self.build()
@@ -192,12 +207,13 @@ def attempt(sweep: Sweep, case: Case, folder: Path) -> str:
                 return compiler.verdict()
             except Failure as failure:
                 outcome = f"FAILED\n{failure}"
+            # An error in our own Rust is no fault of the shared core, or of LLVM.
+            if re.search(r"^error.*\n +--> " + re.escape(str(sweep.tree)), outcome, re.M):
+                break
             compiler.compile("control", "-", text=CONTROL)
         except Failure as failure:
-            outcome = f"rustc fails on core alone\n{failure}"
-        # An error in our own Rust is no fault of the shared core.
-        if re.search(r"^error.*\n +--> " + re.escape(str(sweep.tree)), outcome, re.M):
-            break
+            verdict = "rustc fails on core alone" if BROKEN.match(str(case)) else "FAILED"
+            outcome = f"{verdict}\n{failure}"
     return outcome
 
 
@@ -219,8 +235,9 @@ def main() -> None:
     kinds = {(s["arch"], s.get("max-atomic-width")): triple for triple, s in sweep.specs.items()}
     cases = [*map(Case, kinds.values())]
     cases += (Case(row["triple"], row["variant"]) for row in rows("sweep", "long"))
-    cases += (Case(triple) for triple in sweep.specs if triple not in kinds.values())
-    cases = [case for case in cases if re.search(" ".join(patterns), str(case))]
+    cases += (Case(triple, "-O") for triple in kinds.values())
+    cases += map(Case, sweep.specs)
+    cases = [case for case in dict.fromkeys(cases) if re.search(" ".join(patterns), str(case))]
     if not cases:
         sys.exit(f"no target matches '{' '.join(patterns)}'")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
