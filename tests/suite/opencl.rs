@@ -172,9 +172,28 @@ fn finite_halves_round_to_nearest_even_and_are_ordered() {
     }
 }
 
+/// The sequential model accepts any NaN here.
+#[test]
+fn the_minimum_or_maximum_of_two_signalling_nans_is_quiet() {
+    macro_rules! check {
+        ($($float:ident)+) => {$(
+            let signalling = $float::INFINITY.to_bits() | 1;
+            let quiet = signalling ^ 1 | 1 << ($float::MANTISSA_DIGITS - 2);
+            for extreme in [atomic_fetch_min::<$float>, atomic_fetch_max] {
+                let object = Atomic::<$float>::new(0.0);
+                object.as_bits().store(signalling, Ordering::Relaxed);
+                extreme(&object, $float::from_bits(signalling));
+                assert_eq!(object.as_bits().load(Ordering::Relaxed) & quiet, quiet);
+            }
+        )+};
+    }
+    check!(f32 f64);
+}
+
 #[test]
 fn a_half_nan_spreads_through_a_sum_and_loses_a_comparison() {
     let is_nan = |x: u16| x & !SIGN > INFINITY;
+    let is_quiet_nan = |x: u16| x & 0x7e00 == 0x7e00;
     assert!(is_nan(after(half::atomic_fetch_sub, INFINITY, INFINITY)));
     assert_eq!(after(half::atomic_fetch_add, INFINITY, 0xfbff), INFINITY);
     for nan in [0x7e00, 0x7c01, 0xfc01, 0xffff] {
@@ -185,7 +204,9 @@ fn a_half_nan_spreads_through_a_sum_and_loses_a_comparison() {
                 assert_eq!(after(half::atomic_fetch_max, a, b), x);
             }
         }
-        assert!(is_nan(after(half::atomic_fetch_max, nan, nan)));
+        for extreme in [half::atomic_fetch_min, half::atomic_fetch_max] {
+            assert!(is_quiet_nan(after(extreme, nan, nan)));
+        }
         assert_eq!(after(half::atomic_exchange, 0, nan), nan);
     }
 }

@@ -1,4 +1,4 @@
-// The error says: mismatched types
+// The error says: found `Tier<0>`
 use asm_atomics::*;
 
 fn main() {
