@@ -25,7 +25,7 @@
 //!
 //! The heavy fence has the OS run a full fence on every CPU that is running this process: with
 //! `membarrier` on Linux and Android, and `FlushProcessWriteBuffers` on Windows. On other systems,
-//! and under Miri and the sanitizers, both fences are `SeqCst` fences.
+//! and in a portable or kernel build, both fences are `SeqCst` fences.
 //! [`cpu::asymmetric_fences`](crate::cpu::asymmetric_fences) says which it is.
 
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};

@@ -22,7 +22,7 @@ no contention. `ci/snapshots` checks each entry against the instructions that ru
 - 16 bits are like 8. A row that names only `Relaxed` takes the other orderings as `swap` or
   `compare_exchange` does.
 - A signed integer, `bool`, pointer or pair is the unsigned word of its size, except where it is
-  compared. `update`, `raise_to`, float arithmetic, the reference counts and their kin are a `load`
+  compared. `update`, `raise_to`, float arithmetic, `inc_not_zero` and their kin are a `load`
   and a `compare_exchange` in a loop. `load_consume` is a `Relaxed` load.
 """
 BY_ORDERING = ("load", "store", "swap", "compare_exchange", "fence")
