@@ -140,7 +140,12 @@ class Thread:
         watched = step.decides or step.kind is Kind.STORE_CONDITIONAL
         result = self.result(step) if watched else self.UNWATCHED
         source = self.SOURCE
-        if step.restores:
+        if step.restores and step.decides:
+            # One instruction reads and writes back, as core's failed compare-exchange of a `bool`
+            # does on RISC-V. A swap does the same in the runs where it reads what it writes.
+            self.code.append(self.isa.set(source, use.sees or 0))
+            self.path.append(self.holds(result, use.sees or 0))
+        elif step.restores:
             source = next(r for read, r in parts.items() if read.offset == step.offset)
         elif step.kind.writes:
             value = repeated(use.value, CELL) if self.mixed else use.value
