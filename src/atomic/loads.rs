@@ -52,7 +52,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     /// # Panics
     ///
     /// If `order` is `Release` or `AcqRel`.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn try_spin_until(
         &self,
