@@ -3,7 +3,8 @@
     chart.py RUN.json... >docs/contention.svg
 
 A run comes from `cargo bench --bench targets -- --json` or `asm-atomics bench --threads 2 --json`.
-Each point is the median of the runs. Near and far placements of the threads get a panel each.
+Each point is the median of the runs. Near and far placements of the threads get a panel each, if
+the runs have every point of it.
 """
 
 import json
@@ -50,7 +51,8 @@ def placements(points: list[Point]) -> list[list[Point]]:
     limit = math.sqrt(quickest * slowest) if slowest > 2 * quickest else slowest
     near = [point for point in points if point.handover_ns <= limit]
     far = [point for point in points if point.handover_ns > limit]
-    return [near, far] if far else [near]
+    every = {point[:2] for point in points}
+    return [some for some in (near, far) if {point[:2] for point in some} == every]
 
 
 def text(x: float, y: float, words: object, anchor: str = "middle", colour: str = "#222") -> str:
@@ -98,7 +100,9 @@ def main() -> None:
     points = [point for path in sys.argv[1:] for point in read(path)]
     if not points:
         sys.exit("usage: chart.py RUN.json..., where a run has timings on two threads")
-    print(*chart(placements(points)), sep="\n")
+    if not (panels := placements(points)):
+        sys.exit("neither placement of the threads has every point: give more runs")
+    print(*chart(panels), sep="\n")
 
 
 if __name__ == "__main__":
