@@ -3,8 +3,8 @@
     chart.py RUN.json... >docs/contention.svg
 
 A run comes from `cargo bench --bench targets -- --json` or `asm-atomics bench --threads 2 --json`.
-Each point is the median of the runs. Near and far placements of the threads get a panel each, if
-the runs have every point of it.
+Each point is the median of the runs. Near and far placements of the threads get a panel each, but
+the rarer one is left out if the runs lack some of its points.
 """
 
 import json
@@ -51,8 +51,9 @@ def placements(points: list[Point]) -> list[list[Point]]:
     limit = math.sqrt(quickest * slowest) if slowest > 2 * quickest else slowest
     near = [point for point in points if point.handover_ns <= limit]
     far = [point for point in points if point.handover_ns > limit]
-    every = {point[:2] for point in points}
-    return [some for some in (near, far) if {point[:2] for point in some} == every]
+    if {point[:2] for point in near} == {point[:2] for point in far}:
+        return [near, far]
+    return [max(near, far, key=len)]
 
 
 def text(x: float, y: float, words: object, anchor: str = "middle", colour: str = "#222") -> str:
@@ -100,9 +101,7 @@ def main() -> None:
     points = [point for path in sys.argv[1:] for point in read(path)]
     if not points:
         sys.exit("usage: chart.py RUN.json..., where a run has timings on two threads")
-    if not (panels := placements(points)):
-        sys.exit("neither placement of the threads has every point: give more runs")
-    print(*chart(panels), sep="\n")
+    print(*chart(placements(points)), sep="\n")
 
 
 if __name__ == "__main__":
