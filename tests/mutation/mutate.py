@@ -16,6 +16,8 @@ FINDINGS = {
     r"^the compiler moved data across .*: (.*)": "trace: data moved across {}",
     r"^(a relaxed call is ordered|no barrier comes first) in ": "trace: {}",
     r"^---- (\S+) stdout": "test: {}",
+    # A failure under loom may abort before the summary.
+    r"^thread '(\w+::\S+)' .*panicked": "test: {}",
     r": (dispatch .* is said to be .*)": "lowering: {}",
     r"^(MSVC: no `dmb ish`)": "disassembly: {}",
     r": (.* ends with no vzeroupper)": "trace: {}",
