@@ -52,7 +52,7 @@ def text(isa: Isa, function: Function) -> str:
         if callee(at):
             return callee(at)
         if at.symbol:
-            number = r"(?<![\w.])#?-?\d+(?=[^\d]*$|\(\w+\)$)"
+            number = r"(?<![\w.])#?-?(?:0x[0-9a-f]+|\d+)(?=[^\d]*$|\(\w+\)$)"
             return re.sub(number, "@", at.operands)
         return re.sub(r"\b0x[0-9a-f]+$", "@", at.operands)
 
