@@ -36,15 +36,18 @@ CPUS = {"avr": "atmega328p", "amdgpu": "gfx900", "nvptx64": "sm_70"}
 BUILTINS = "#![feature(compiler_builtins)] #![compiler_builtins] #![no_std]"
 # The cases in which rustc can't compile even the control below. If it fails on any other, so does the sweep.
 BROKEN = re.compile(r"bpf|xtensa|riscv32imac\S+ -Ctarget-feature=-a")
+# `inline(never)` makes an optimised build compile a small function, and not leave that to its callers.
 CONTROL = """#![no_std]
 pub use core::sync::atomic;
 pub fn sum(a: u128, b: u128) -> u128 { assert_ne!(a, b); a + b }
 #[cfg(target_has_atomic = "32")]
+#[inline(never)]
 pub fn count(word: &atomic::AtomicU32) -> u32 { word.fetch_add(1, atomic::Ordering::SeqCst) }
 """
 # If this can't be compiled, tests/user leaves out the operations that are fences.
 FENCES = """#![no_std]
 use core::sync::atomic::{Ordering::SeqCst, compiler_fence, fence};
+#[inline(never)]
 pub fn fences() { fence(SeqCst); compiler_fence(SeqCst) }
 """
 
