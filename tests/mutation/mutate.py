@@ -1,5 +1,6 @@
 """Seeds each fault of faults.toml in a copy of the tree, and reports what catches it."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -80,7 +81,8 @@ def seed(group: str, checks: dict[str, list[Fault]], pattern: str) -> list[bool]
 def main() -> None:
     pattern = " ".join(sys.argv[1:])
     groups = tomllib.loads(Path(__file__).with_name("faults.toml").read_text())
-    with ThreadPoolExecutor() as pool:
+    # Each check starts a process for every CPU too, so more groups at once only take more memory.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = pool.map(lambda group: seed(group, groups[group], pattern), groups)
         caught = [each for result in results for each in result]
     if not caught:
