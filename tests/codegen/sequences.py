@@ -154,6 +154,7 @@ def divided(sequence: Sequence) -> Sequence:
     for step in sequence.steps:
         for kind, wanted in (Kind.LOAD, step.decides), (Kind.STORE, step.kind.writes):
             if wanted and step.place == "atomic":
-                plain = replace(step, kind=kind, suffix="", decides=kind is Kind.LOAD)
+                restores = step.restores and kind.writes
+                plain = replace(step, kind=kind, suffix="", decides=kind.reads, restores=restores)
                 steps += halves(plain) if step.size == CELL else [plain]
     return replace(sequence, steps=tuple(steps))
