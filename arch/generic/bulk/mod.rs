@@ -10,6 +10,9 @@
 //! counts as exposing its provenance, and the store as taking that up again. Neither holds on the
 //! portable back end, so there `dispatch::bulk` goes element by element and never comes here.
 //!
+//! Some functions are forced inline only when debug assertions are off. An unoptimised build keeps
+//! every branch of what it inlines, so a single copy would otherwise need 100 KB of stack.
+//!
 //! # Safety
 //!
 //! For every function: `UNIT` is the size of an element, and is a power of two no larger than a
@@ -60,7 +63,7 @@ pub(crate) fn repeated<const UNIT: usize>(element: usize) -> usize {
 }
 
 /// Copies any number of elements with the best mover that `cpu` has.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) unsafe fn copy<S: Scalars, const UNIT: usize>(
     cpu: Features,
     src: *const u8,
@@ -77,7 +80,7 @@ pub(crate) unsafe fn copy<S: Scalars, const UNIT: usize>(
 }
 
 /// Fills any number of elements from `word`, which is [`repeated`].
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) unsafe fn fill<S: Scalars, const UNIT: usize>(
     cpu: Features,
     dst: *mut u8,

@@ -140,7 +140,7 @@ impl<S: Scalars, M: Mover, const UNIT: usize, const DOWN: bool> Pieces
         (if DOWN { self.dst.addr() } else { self.dst.addr().wrapping_neg() }) % align
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn piece<const N: usize>(&mut self) {
         // SAFETY: the caller vouches for the bytes, and for the destination's alignment. That is
         // the source's too, up to the mover's stride.
@@ -190,7 +190,7 @@ impl<S: Scalars, M: Mover> Pieces for Filling<S, M> {
         self.dst.addr().wrapping_neg() % align
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn piece<const N: usize>(&mut self) {
         // SAFETY: the caller vouches for the bytes and their alignment. A piece is a whole number
         // of elements, so any `N` bytes of the word that hold whole elements are the right ones.

@@ -29,7 +29,7 @@ pub(crate) struct Instructions;
 impl Scalars for Instructions {
     const UNALIGNED: bool = Backend::UNALIGNED;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn load<const N: usize>(ptr: *const u8) -> usize {
         let ptr = ptr.cast_mut();
         // SAFETY: the caller vouches for `ptr`, and these loads need no feature.
@@ -43,7 +43,7 @@ impl Scalars for Instructions {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn store<const N: usize>(ptr: *mut u8, value: usize) {
         // SAFETY: the caller vouches for `ptr`, and these stores need no feature.
         unsafe {

@@ -38,7 +38,7 @@ fn is_one_block(len: usize) -> bool {
     len.is_power_of_two() && (len <= WORD || len > REGISTER)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) unsafe fn copy<S: Scalars, const UNIT: usize>(
     src: *const u8,
     dst: *mut u8,
@@ -68,7 +68,7 @@ pub(crate) unsafe fn copy<S: Scalars, const UNIT: usize>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) unsafe fn fill<S: Scalars, const UNIT: usize>(
     dst: *mut u8,
     word: usize,
@@ -120,7 +120,7 @@ unsafe fn unrolled<const UNIT: usize>(mut pieces: impl Pieces, len: usize) {
 
 /// Copies bytes between disjoint ranges of which only one is shared: the source if `LOADS`, and
 /// otherwise the destination. An aligned power of two, up to a word, is one access.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) unsafe fn transfer<S: Scalars, const LOADS: bool>(
     src: *const u8,
     dst: *mut u8,
@@ -185,7 +185,7 @@ impl<S: Scalars, const LOADS: bool> Pieces for Transfer<S, LOADS> {
         self.shared().wrapping_neg() % align
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn piece<const N: usize>(&mut self) {
         // SAFETY: the same contract.
         unsafe {
