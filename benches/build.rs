@@ -3,8 +3,6 @@
 fn main() {
     urcu();
     println!("cargo::rerun-if-changed=rows/peers.c");
-    // While it is missing, this has cargo look again at every build.
-    println!("cargo::rerun-if-changed=/usr/include/ck_pr.h");
     let mut build = cc::Build::new();
     build.file("rows/peers.c").opt_level(3).flag_if_supported("-fno-plt");
     // rows/peers.rs names the libraries, since cargo would pass them only to a library target.
@@ -14,7 +12,7 @@ fn main() {
     if build.try_compile("peers").is_ok() {
         println!("cargo::rustc-cfg=c_peers");
     } else {
-        println!("cargo::warning=no C peers: they need x86_64, libatomic and Debian's libck-dev");
+        missing("no C peers: they need x86_64, libatomic and Debian's libck-dev");
     }
 
     println!("cargo::rerun-if-changed=waiting/cxx20.cpp");
@@ -24,20 +22,25 @@ fn main() {
     if build.try_compile("cxx20").is_ok() {
         println!("cargo::rustc-cfg=cxx20_peer");
     } else {
-        println!("cargo::warning=no C++20 peer: it needs a C++ compiler");
+        missing("no C++20 peer: it needs a C++ compiler");
     }
 }
 
 /// liburcu's light fence, for counters.rs.
 fn urcu() {
     println!("cargo::rerun-if-changed=counters/urcu.c");
-    println!("cargo::rerun-if-changed=/usr/include/urcu");
     println!("cargo::rustc-check-cfg=cfg(urcu)");
     let mut build = cc::Build::new();
     build.file("counters/urcu.c").opt_level(3).cargo_metadata(false);
     if build.try_compile("urcu_peer").is_ok() {
         println!("cargo::rustc-cfg=urcu");
     } else {
-        println!("cargo::warning=liburcu is not a peer: that needs Debian's liburcu-dev");
+        missing("liburcu is not a peer: that needs Debian's liburcu-dev");
     }
+}
+
+/// Warns that a peer is missing, and has Cargo try again when headers are installed.
+fn missing(message: &str) {
+    println!("cargo::warning={message}");
+    println!("cargo::rerun-if-changed=/usr/include");
 }
