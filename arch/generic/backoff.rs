@@ -16,6 +16,11 @@
 //!
 //! A wait earns several retries with no wait between them, so a thread that has waited beats one
 //! that has just arrived, and the threads take turns.
+//!
+//! Every wait has a `pause` after its loop. A CPU that wrongly predicts the end of the loop runs
+//! ahead to the next access to the word, and takes the cache line from the thread that is using it.
+//! On Zen 5 that can make both threads three times slower. The `pause` holds the CPU back until it
+//! has noticed its mistake, which one inside the loop does not.
 
 use core::hint::spin_loop as pause;
 
@@ -52,6 +57,7 @@ impl Backoff {
                 }
                 true
             });
+            pause();
         }
         next
     }
@@ -72,7 +78,8 @@ impl Backoff {
     #[inline]
     #[must_use]
     pub(crate) fn while_locked(self) -> Self {
-        (0..1 << self.0).for_each(|_| pause());
+        (1..1 << self.0).for_each(|_| pause());
+        pause(); // After the loop: see the top of this file.
         Self(u32::min(self.0 + 1, 6))
     }
 }

@@ -107,8 +107,8 @@ impl Machine for ThisMachine {
 
     #[inline]
     fn pause(steps: u32) {
-        core::hint::spin_loop();
         idle(steps, |_| true);
+        core::hint::spin_loop(); // After the loop, for the reason in `backoff.rs`.
     }
 
     #[inline]

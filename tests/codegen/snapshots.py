@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from . import bulk, listing, lowering, msvc, report, speed
+from . import bulk, listing, lowering, msvc, report, speed, waits
 from .probes import Executable
 from .targets import TARGETS, Cpu, Target, chosen
 
@@ -45,6 +45,8 @@ def examine(refresh: bool, target: Target) -> tuple[str, str, list[str]]:
     failures = [f"{target.name}: the link needs {name}" for name in needed]
     for cpu in () if refresh else target.cpus:
         failures += (f"{target.name} on {cpu.model}: {f}" for f in faults(executable, cpu))
+    if target.name == "x86_64":
+        failures += (f"{target.name}: {fault}" for fault in waits.faults(executable))
     if target.name == "aarch64-known":
         failures += msvc.missing_fences()
     print(f"{target.name}: {len(executable.probes(target.cpus[0]))} probes", flush=True)

@@ -22,6 +22,7 @@ FINDINGS = {
     r": (dispatch .* is said to be .*)": "lowering: {}",
     r"^(MSVC: no `dmb ish`)": "disassembly: {}",
     r": (.* ends with no vzeroupper)": "trace: {}",
+    r" (can end with no pause)$": "disassembly: a wait {}",
     r": (range .* (?:may tear|doesn't store))": "trace: {}",
     r"^(\S+) is out of date": "only a snapshot: {}",
 }
