@@ -16,8 +16,14 @@ macro_rules! parts_of {
 }
 
 macro_rules! pick {
+    (portable; $($other:tt),+) => {
+        pub(crate) mod portable;
+        pub(crate) use portable::{Backend, launder};
+        parts_of!($($other),+);
+    };
     ($name:ident; $($other:tt),+) => {
         pub(crate) mod $name;
+        pub(crate) mod launder;
         pub(crate) use $name::Backend;
         parts_of!($($other),+);
     };

@@ -42,5 +42,5 @@ pub fn fence<S: Token>(scope: S, order: Ordering) {
     let _ = scope;
     #[cfg(model)]
     return crate::fence(order);
-    Backend::scoped_fence::<S::Scope>(ordering::for_fence(order));
+    Backend::scoped_fence::<S>(ordering::for_fence(order));
 }

@@ -68,7 +68,6 @@ mod words;
 use core::arch::asm;
 use core::sync::atomic::Ordering::{self, Acquire, SeqCst};
 
-use crate::arch::contract::Feature::{Lse, Lse2, Lse128};
 use crate::arch::contract::*;
 
 pub(crate) struct Backend;
@@ -76,24 +75,12 @@ pub(crate) struct Backend;
 impl Isa for Backend {
     const NAME: &str = "aarch64";
 
-    const EXTENSIONS: &[Extension] = &[
-        Extension::new(Lse, cfg!(target_feature = "lse")),
-        Extension::new(Lse2, cfg!(any(built_for = "lse2", target_os = "macos"))).building_on(Lse),
-        Extension::new(Lse128, cfg!(built_for = "lse128")).building_on(Lse2),
-    ];
-
-    const SOURCES: &[Source] = &[Source::Auxv, Source::Sysctl, Source::ProcessorFeature];
-
     /// These are the targets on which rustc turns on `outline-atomics`.
     const CORE_CALLS_HELPERS: bool = cfg!(all(
         target_os = "linux",
         any(target_env = "gnu", target_env = "musl"),
         not(target_feature = "lse"),
     ));
-
-    fn detect(ask: impl Fn(Question) -> u64) -> Features {
-        detect::detect(ask)
-    }
 
     #[inline(always)]
     fn fence(order: Ordering) {
@@ -109,8 +96,6 @@ impl Isa for Backend {
     fn describe_fence(out: &mut Lowering, order: Ordering) {
         out.push(&[if order == Acquire { "dmb ishld" } else { "dmb ish" }]);
     }
-
-    launders_in_assembly!();
 }
 
 impl Bulk for Backend {

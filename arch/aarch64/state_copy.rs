@@ -10,8 +10,7 @@
 
 use core::arch::asm;
 
-use super::Backend;
-use crate::arch::contract::{Register, StateCopy};
+use crate::arch::contract::Register;
 
 /// The copy is named for the release, because another release in the same program may number its
 /// bits differently.
@@ -53,38 +52,25 @@ macro_rules! address {
     }};
 }
 
-impl StateCopy for Backend {
-    /// These are the ELF systems that report features.
-    const COPIES_STATE: bool = cfg!(all(
-        any(
-            target_os = "linux",
-            target_os = "android",
-            target_os = "freebsd",
-            target_os = "openbsd"
-        ),
-        not(asm_atomics_kernel),
-    ));
-
-    #[inline(always)]
-    fn read_state_copy() -> u32 {
-        // It is a pure block of its own so that it can be hoisted out of a loop.
-        let address = address!(pure);
-        let state;
-        // SAFETY: this is an atomic load of the copy. Any value that it has had will do.
-        unsafe {
-            asm!(
-                "ldr {state:w}, [{address}]",
-                address = in(reg) address,
-                state = lateout(reg) state,
-                options(pure, readonly, nostack, preserves_flags),
-            );
-        }
-        state
+#[inline(always)]
+pub(super) fn read() -> u32 {
+    // It is a pure block of its own so that it can be hoisted out of a loop.
+    let address = address!(pure);
+    let state;
+    // SAFETY: this is an atomic load of the copy. Any value that it has had will do.
+    unsafe {
+        asm!(
+            "ldr {state:w}, [{address}]",
+            address = in(reg) address,
+            state = lateout(reg) state,
+            options(pure, readonly, nostack, preserves_flags),
+        );
     }
+    state
+}
 
-    /// It is not pure, or the compiler would keep the address above in a register for the cold path.
-    #[inline(always)]
-    fn state_copy() -> *mut u32 {
-        address!() as *mut u32
-    }
+/// It is not pure, or the compiler would keep the address above in a register for the cold path.
+#[inline(always)]
+pub(super) fn address() -> *mut u32 {
+    address!() as *mut u32
 }

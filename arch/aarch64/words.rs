@@ -10,10 +10,10 @@ use crate::arch::contract::*;
 macro_rules! word {
     ($word:ty, $size:literal, $r:literal) => {
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Plain>,);
-            type Store<S: Scope> = (Inline<Plain>,);
-            type Cas<S: Scope> = (Inline<Lse>, Inline<Llsc>);
-            type Rmw<S: Scope> = (Inline<Lse>, Inline<ByCas<Lse>>, Inline<Llsc>);
+            type Load<Cx: Context> = (Inline<Plain>,);
+            type Store<Cx: Context> = (Inline<Plain>,);
+            type Cas<Cx: Context> = (Inline<Lse>, Inline<Llsc>);
+            type Rmw<Cx: Context> = (Inline<Lse>, Inline<ByCas<Lse>>, Inline<Llsc>);
             type Idle = (Inline<Llsc>,);
             type Peek = Plain;
         }
@@ -27,10 +27,10 @@ const LSE128_PLACE: Place = if cfg!(target_feature = "lse") { IF_KNOWN } else { 
 
 /// Many servers have LSE and nothing newer, so `casp` stays inline even where it is second best.
 impl<W: Double> Word for W {
-    type Load<S: Scope> = (Inline<Lse2>, Inline<ByCas<Casp>>, Cold<LlscPair>);
-    type Store<S: Scope> = (Inline<Lse2>, Inline<ByCas<Casp>>, Cold<LlscPair>);
-    type Cas<S: Scope> = (Inline<Casp>, Cold<LlscPair>);
-    type Rmw<S: Scope> = (Placed<Lse128, LSE128_PLACE>, Inline<ByCas<Casp>>, Cold<LlscPair>);
+    type Load<Cx: Context> = (Inline<Lse2>, Inline<ByCas<Casp>>, Cold<LlscPair>);
+    type Store<Cx: Context> = (Inline<Lse2>, Inline<ByCas<Casp>>, Cold<LlscPair>);
+    type Cas<Cx: Context> = (Inline<Casp>, Cold<LlscPair>);
+    type Rmw<Cx: Context> = (Placed<Lse128, LSE128_PLACE>, Inline<ByCas<Casp>>, Cold<LlscPair>);
     type Idle = (Inline<LlscPair>,);
     type Peek = Ldp;
 }

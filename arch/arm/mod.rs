@@ -67,8 +67,6 @@ impl Isa for Backend {
     const NAME: &str = "arm";
     const PAUSE: &str = "yield";
 
-    launders_in_assembly!();
-
     /// The compiler writes the `dmb`. Its assembler refuses one where `+v7` or `+v8` was added to an
     /// older target, as it is for `armeb-unknown-linux-gnueabi`.
     #[inline(always)]
@@ -86,7 +84,7 @@ impl Isa for Backend {
     }
 }
 
-impl StateCopy for Backend {}
+impl Detect for Backend {}
 
 impl Bulk for Backend {}
 

@@ -14,10 +14,10 @@ type Idler<Otherwise> = (Inline<Otherwise>,);
 macro_rules! lists {
     ($word:ty, $size:tt) => {
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Plain>,);
-            type Store<S: Scope> = (Inline<Plain>,);
-            type Cas<S: Scope> = (Inline<Exclusive>,);
-            type Rmw<S: Scope> = (Inline<Exclusive>,);
+            type Load<Cx: Context> = (Inline<Plain>,);
+            type Store<Cx: Context> = (Inline<Plain>,);
+            type Cas<Cx: Context> = (Inline<Exclusive>,);
+            type Rmw<Cx: Context> = (Inline<Exclusive>,);
             type Idle = Idler<Pause>;
             type Peek = Plain;
         }
@@ -28,10 +28,10 @@ each_word!(lists);
 
 #[cfg(not(built_for = "mclass"))]
 impl<W: Double> Word for W {
-    type Load<S: Scope> = (Inline<Exclusive>,);
-    type Store<S: Scope> = (Inline<Exclusive>,);
-    type Cas<S: Scope> = (Inline<Exclusive>,);
-    type Rmw<S: Scope> = (Inline<Exclusive>,);
+    type Load<Cx: Context> = (Inline<Exclusive>,);
+    type Store<Cx: Context> = (Inline<Exclusive>,);
+    type Cas<Cx: Context> = (Inline<Exclusive>,);
+    type Rmw<Cx: Context> = (Inline<Exclusive>,);
     type Idle = Idler<Halves>;
     type Peek = Halves;
 }

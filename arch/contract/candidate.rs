@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release};
 
-use super::{Extent, Features, INTEGER_RMWS, Lowering, Rmw, SUB, Value};
+use super::{Features, INTEGER_RMWS, Lowering, Rmw, SUB, Scope, Value};
 
 /// An operation, in as much detail as choosing and describing its instructions needs.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +51,7 @@ pub(crate) trait Candidate<W: Value> {
     const RMWS: &[Rmw] = INTEGER_RMWS;
 
     /// The widest scope in which it is atomic. An operation of a wider scope passes over it.
-    const ATOMIC_IN: Extent = Extent::System;
+    const ATOMIC_IN: Scope = Scope::System;
 
     /// Whether [`cas`](Self::cas) learns of its success from the instruction, without comparing.
     const CAS_SETS_FLAG: bool = false;

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Candidate, Extent, Fallback, Features, Rmw, Scope, Value};
+use super::{Candidate, Context, Fallback, Value};
 
 /// The candidates for each operation on one width, best first.
 ///
@@ -11,12 +11,12 @@ use super::{Candidate, Extent, Fallback, Features, Rmw, Scope, Value};
 /// lock. On any one CPU, either every operation on a width takes the lock or none does, and the
 /// compiler checks that.
 ///
-/// `S` is the scope of the operation, which only a GPU's lists use.
+/// Only a GPU's lists use the context `Cx`, for its scope.
 pub(crate) trait Word: Value {
-    type Load<S: Scope>: List<Self>;
-    type Store<S: Scope>: List<Self>;
-    type Cas<S: Scope>: List<Self>;
-    type Rmw<S: Scope>: List<Self>;
+    type Load<Cx: Context>: List<Self>;
+    type Store<Cx: Context>: List<Self>;
+    type Cas<Cx: Context>: List<Self>;
+    type Rmw<Cx: Context>: List<Self>;
     type Idle: List<Self>;
 
     /// A cheap load that needs no feature and never writes, but may tear. A loop starts its
@@ -29,10 +29,10 @@ pub(crate) trait Word: Value {
 macro_rules! no_instructions {
     ($($word:ty),*) => {$(
         impl $crate::arch::contract::Word for $word {
-            type Load<S: $crate::arch::contract::Scope> = ();
-            type Store<S: $crate::arch::contract::Scope> = ();
-            type Cas<S: $crate::arch::contract::Scope> = ();
-            type Rmw<S: $crate::arch::contract::Scope> = ();
+            type Load<Cx: $crate::arch::contract::Context> = ();
+            type Store<Cx: $crate::arch::contract::Context> = ();
+            type Cas<Cx: $crate::arch::contract::Context> = ();
+            type Rmw<Cx: $crate::arch::contract::Context> = ();
             type Idle = ($crate::arch::contract::Inline<$crate::arch::contract::Pause>,);
             type Peek = $crate::arch::contract::Fallback;
         }
@@ -61,75 +61,49 @@ pub(crate) type Cold<C> = Placed<C, COLD>;
 #[allow(dead_code, reason = "only some back ends use it")]
 pub(crate) type IfKnown<C> = Placed<C, IF_KNOWN>;
 
-/// The constants of an entry, as a value that a `const fn` can examine.
-#[derive(Clone, Copy)]
-pub(crate) struct Row {
-    pub(crate) needs: Features,
-    pub(crate) rmws: &'static [Rmw],
-    pub(crate) atomic_in: Extent,
-    pub(crate) cas_sets_flag: bool,
-    pub(crate) load_writes: bool,
-    pub(crate) exists: bool,
-    pub(crate) locks: bool,
-    pub(crate) place: Place,
-}
-
-const fn row<W: Value, C: Candidate<W>>(place: Place) -> Row {
-    Row {
-        needs: C::NEEDS,
-        rmws: C::RMWS,
-        atomic_in: C::ATOMIC_IN,
-        cas_sets_flag: C::CAS_SETS_FLAG,
-        load_writes: C::LOAD_WRITES,
-        exists: C::EXISTS,
-        locks: C::LOCKS,
-        place,
-    }
-}
-
-/// How many entries a list has once it is filled up with [`Fallback`].
-pub(crate) const SLOTS: usize = 6;
-
-/// A tuple of fewer than [`SLOTS`] entries, filled up with [`Fallback`].
+/// A tuple of entries, taken apart into its first entry and the list of the others.
 pub(crate) trait List<W: Value> {
-    type C0: Candidate<W>;
-    type C1: Candidate<W>;
-    type C2: Candidate<W>;
-    type C3: Candidate<W>;
-    type C4: Candidate<W>;
-    type C5: Candidate<W>;
-    const ROWS: [Row; SLOTS];
+    type First: Candidate<W>;
+    const PLACE: Place;
+    type Rest: List<W>;
 }
 
-macro_rules! list {
-    ($($slot:ident: $candidate:ident at $place:ident),*; $($rest:ident),*) => {
-        impl<W: Value, $($candidate: Candidate<W>, const $place: Place),*> List<W>
-            for ($(Placed<$candidate, $place>,)*)
-        {
-            $(type $slot = $candidate;)*
-            $(type $rest = Fallback;)*
-            const ROWS: [Row; SLOTS] =
-                [$(row::<W, $candidate>($place),)* $(row::<W, Self::$rest>(COLD)),*];
-        }
-    };
+/// Every list ends in the lock, which can do anything, so nothing ever goes on to this one's `Rest`.
+impl<W: Value> List<W> for () {
+    type First = Fallback;
+    const PLACE: Place = COLD;
+    type Rest = ();
 }
 
-list!(; C0, C1, C2, C3, C4, C5);
-list!(C0: A at P; C1, C2, C3, C4, C5);
-list!(C0: A at P, C1: B at Q; C2, C3, C4, C5);
-list!(C0: A at P, C1: B at Q, C2: C at R; C3, C4, C5);
-list!(C0: A at P, C1: B at Q, C2: C at R, C3: D at S; C4, C5);
-list!(C0: A at P, C1: B at Q, C2: C at R, C3: D at S, C4: E at T; C5);
-
-/// Expands `$body!(SLOT, CANDIDATE)` for each slot of the list `$list` for the word `$word`.
-macro_rules! each_slot {
-    ($list:ty, $word:ty, $body:ident) => {
-        $body!(0, <$list as $crate::arch::contract::List<$word>>::C0);
-        $body!(1, <$list as $crate::arch::contract::List<$word>>::C1);
-        $body!(2, <$list as $crate::arch::contract::List<$word>>::C2);
-        $body!(3, <$list as $crate::arch::contract::List<$word>>::C3);
-        $body!(4, <$list as $crate::arch::contract::List<$word>>::C4);
-        $body!(5, <$list as $crate::arch::contract::List<$word>>::C5);
-    };
+impl<W: Value, A: Candidate<W>, const P: Place> List<W> for (Placed<A, P>,) {
+    type First = A;
+    const PLACE: Place = P;
+    type Rest = ();
 }
-pub(crate) use each_slot;
+
+impl<W: Value, A: Candidate<W>, const P: Place, B> List<W> for (Placed<A, P>, B)
+where
+    (B,): List<W>,
+{
+    type First = A;
+    const PLACE: Place = P;
+    type Rest = (B,);
+}
+
+impl<W: Value, A: Candidate<W>, const P: Place, B, C> List<W> for (Placed<A, P>, B, C)
+where
+    (B, C): List<W>,
+{
+    type First = A;
+    const PLACE: Place = P;
+    type Rest = (B, C);
+}
+
+impl<W: Value, A: Candidate<W>, const P: Place, B, C, D> List<W> for (Placed<A, P>, B, C, D)
+where
+    (B, C, D): List<W>,
+{
+    type First = A;
+    const PLACE: Place = P;
+    type Rest = (B, C, D);
+}

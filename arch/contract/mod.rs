@@ -5,11 +5,12 @@
 //! else from those lists: the inline test, the cold path, the tiers of `dispatch!`,
 //! `cpu::lowering` and `is_lock_free`.
 //!
-//! It also implements [`Bulk`] and [`StateCopy`], whose defaults will do, and on Linux the traits for
+//! It also implements [`Detect`] and [`Bulk`], whose defaults will do, and on Linux the traits for
 //! system calls and restartable sequences.
 
 mod bulk;
 mod candidate;
+mod context;
 mod detection;
 mod features;
 mod float;
@@ -22,12 +23,13 @@ mod lowering;
 mod register;
 #[allow(dead_code, unused_imports, unused_macros, reason = "only three ISAs have a sequence")]
 pub(crate) mod rseq;
-mod scope;
 mod unavailable;
 mod value;
 
 pub(crate) use self::bulk::*;
 pub(crate) use self::candidate::*;
+pub use self::context::{Auto, Device, WorkGroup};
+pub(crate) use self::context::{Context, Scope, Thread};
 pub(crate) use self::detection::*;
 pub(crate) use self::features::Extension;
 pub use self::features::{Feature, Features};
@@ -35,7 +37,5 @@ pub(crate) use self::isa::*;
 pub(crate) use self::list::*;
 pub use self::lowering::{Lowering, Progress};
 pub(crate) use self::register::*;
-pub use self::scope::{Device, WorkGroup};
-pub(crate) use self::scope::{Extent, Scope, System, Thread};
 pub use self::unavailable::Unavailable;
 pub(crate) use self::value::*;

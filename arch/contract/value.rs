@@ -41,10 +41,6 @@ pub(crate) const fn is_float(op: Rmw) -> bool {
 pub(crate) const INTEGER_RMWS: &[Rmw] =
     &[SWAP, ADD, SUB, AND, NAND, OR, XOR, NOT, NEG, SMAX, SMIN, UMAX, UMIN];
 
-/// 2^32 over the golden ratio. Multiplying by it spreads evenly spaced numbers well.
-/// It picks a cell's lock, so it is part of the shared table's format.
-pub(crate) const GOLDEN: u32 = 0x9E37_79B9;
-
 /// A pointer is a word of its own, so that its provenance survives.
 pub(crate) type Ptr = *mut ();
 

@@ -18,10 +18,14 @@ pub(crate) trait Whole: Unsigned {
     const RMWS: &[Rmw];
 
     /// Returns the value found.
-    unsafe fn cas<S: Scope>(ptr: *mut Self, old: Self, new: Self, order: Ordering) -> Self;
+    unsafe fn cas<Cx: Context>(ptr: *mut Self, old: Self, new: Self, order: Ordering) -> Self;
 
     /// `OP` is one of [`RMWS`](Self::RMWS), or below 128 bits it may be `FADD`; see `float.rs`.
-    unsafe fn atom<const OP: Rmw, S: Scope>(ptr: *mut Self, value: Self, order: Ordering) -> Self;
+    unsafe fn atom<const OP: Rmw, Cx: Context>(
+        ptr: *mut Self,
+        value: Self,
+        order: Ordering,
+    ) -> Self;
 }
 
 macro_rules! whole {
@@ -30,12 +34,12 @@ macro_rules! whole {
             const RMWS: &[Rmw] = &[SWAP, ADD, SUB, AND, OR, XOR, NOT, SMAX, SMIN, UMAX, UMIN];
 
             #[inline(always)]
-            unsafe fn cas<S: Scope>(ptr: *mut Self, old: Self, new: Self, order: Ordering) -> Self {
+            unsafe fn cas<Cx: Context>(ptr: *mut Self, old: Self, new: Self, order: Ordering) -> Self {
                 let found;
                 // SAFETY: the same contract.
                 unsafe {
                     access!(
-                        atom, order, S, ptr, ["", concat!(".cas.b", $bits, " {found}, [address], {old}, {new};")],
+                        atom, order, Cx, ptr, ["", concat!(".cas.b", $bits, " {found}, [address], {old}, {new};")],
                         found = out($class) found, old = in($class) old, new = in($class) new
                     );
                 }
@@ -43,7 +47,7 @@ macro_rules! whole {
             }
 
             #[inline(always)]
-            unsafe fn atom<const OP: Rmw, S: Scope>(ptr: *mut Self, value: Self, order: Ordering) -> Self {
+            unsafe fn atom<const OP: Rmw, Cx: Context>(ptr: *mut Self, value: Self, order: Ordering) -> Self {
                 let value = if OP == SUB { value.wrapping_neg() } else { value };
                 // From sm_90 on, shared memory has a 64-bit add, but only for a generic address.
                 // With `.shared`, `ptxas` makes a loop.
@@ -52,7 +56,7 @@ macro_rules! whole {
                 macro_rules! atom {
                     ($operation:literal) => {
                         access!(
-                            atom unless is_generic, order, S, ptr,
+                            atom unless is_generic, order, Cx, ptr,
                             ["", concat!($operation, $bits, " {old}, [address], {value};")],
                             old = out($class) old, value = in($class) value
                         )
@@ -87,10 +91,10 @@ whole!(u64, 64, reg64);
 const _: () = {
     /// An `atom` that stores `$new` from the register `new`, and leaves what it found in `old`.
     macro_rules! wide {
-        ($order:ident, $S:ty, $ptr:ident, $new:ident, [$before:literal, $after:literal] $($more:tt)*) => {{
+        ($order:ident, $Cx:ty, $ptr:ident, $new:ident, [$before:literal, $after:literal] $($more:tt)*) => {{
             let (lo, hi): (u64, u64);
             access!(
-                atom, $order, $S, $ptr,
+                atom, $order, $Cx, $ptr,
                 [
                     concat!(".reg .b128 old, new; ", $before, "mov.b128 new, {{{new_lo}, {new_hi}}};"),
                     concat!($after, " mov.b128 {{{lo}, {hi}}}, old;")
@@ -106,11 +110,11 @@ const _: () = {
         const RMWS: &[Rmw] = &[SWAP];
 
         #[inline(always)]
-        unsafe fn cas<S: Scope>(ptr: *mut Self, old: Self, new: Self, order: Ordering) -> Self {
+        unsafe fn cas<Cx: Context>(ptr: *mut Self, old: Self, new: Self, order: Ordering) -> Self {
             // SAFETY: the same contract.
             unsafe {
                 wide!(
-                    order, S, ptr, new,
+                    order, Cx, ptr, new,
                     ["mov.b128 old, {{{old_lo}, {old_hi}}}; ", ".cas.b128 old, [address], old, new;"],
                     old_lo = in(reg64) old as u64, old_hi = in(reg64) (old >> 64) as u64
                 )
@@ -118,14 +122,14 @@ const _: () = {
         }
 
         #[inline(always)]
-        unsafe fn atom<const OP: Rmw, S: Scope>(
+        unsafe fn atom<const OP: Rmw, Cx: Context>(
             ptr: *mut Self,
             new: Self,
             order: Ordering,
         ) -> Self {
             assert!(OP == SWAP);
             // SAFETY: the same contract.
-            unsafe { wide!(order, S, ptr, new, ["", ".exch.b128 old, [address], new;"]) }
+            unsafe { wide!(order, Cx, ptr, new, ["", ".exch.b128 old, [address], new;"]) }
         }
     }
 };
@@ -155,14 +159,14 @@ impl<U: Whole> Family<U> for Atom {
     }
 
     #[inline(always)]
-    unsafe fn cas<S: Scope>(ptr: *mut U, old: U, new: U, order: Ordering) -> U {
+    unsafe fn cas<Cx: Context>(ptr: *mut U, old: U, new: U, order: Ordering) -> U {
         // SAFETY: the same contract.
-        unsafe { U::cas::<S>(ptr, old, new, order) }
+        unsafe { U::cas::<Cx>(ptr, old, new, order) }
     }
 
     #[inline(always)]
-    unsafe fn rmw<const OP: Rmw, S: Scope>(ptr: *mut U, value: U, order: Ordering) -> U {
+    unsafe fn rmw<const OP: Rmw, Cx: Context>(ptr: *mut U, value: U, order: Ordering) -> U {
         // SAFETY: the same contract.
-        unsafe { U::atom::<OP, S>(ptr, value, order) }
+        unsafe { U::atom::<OP, Cx>(ptr, value, order) }
     }
 }

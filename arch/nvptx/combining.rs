@@ -51,29 +51,29 @@ impl<U: Part> Family<U> for Combining {
     }
 
     #[inline(always)]
-    unsafe fn rmw<const OP: Rmw, S: Scope>(ptr: *mut U, value: U, order: Ordering) -> U {
+    unsafe fn rmw<const OP: Rmw, Cx: Context>(ptr: *mut U, value: U, order: Ordering) -> U {
         // SAFETY: the same contract. A group's lanes have one purpose, so they take one path.
         unsafe {
             if const { OP == NOT } {
                 // Its operand is all ones, and only `XOR` would heed a merged one.
-                return Self::rmw::<XOR, S>(ptr, value, order);
+                return Self::rmw::<XOR, Cx>(ptr, value, order);
             }
             let field = Field::at(ptr);
-            let word = Unsigned::load::<S>(field.word, Relaxed);
+            let word = Unsigned::load::<Cx>(field.word, Relaxed);
             // An attempt on shared memory costs little more than looking for a group would.
             if !space::is_shared(ptr.cast()) && warp::repeats_addresses(ptr) {
-                let group = group::<OP, S, U>(ptr, Commit::Loop);
+                let group = group::<OP, Cx, U>(ptr, Commit::Loop);
                 if group.size() >= SMALLEST_GROUP {
                     let commit =
-                        |all| persist::<OP, S, U>(field, release::<S, U>(field), all, Acquire);
+                        |all| persist::<OP, Cx, U>(field, release::<Cx, U>(field), all, Acquire);
                     return if const { is_associative(OP) } {
-                        at_once::<OP, S, U>(group, value, commit)
+                        at_once::<OP, Cx, U>(group, value, commit)
                     } else {
-                        in_sequence::<OP, S, U>(group, field, value)
+                        in_sequence::<OP, Cx, U>(group, field, value)
                     };
                 }
             }
-            persist::<OP, S, U>(field, word, value, order)
+            persist::<OP, Cx, U>(field, word, value, order)
         }
     }
 }
@@ -81,14 +81,14 @@ impl<U: Part> Family<U> for Combining {
 /// Loads the word with an `atom` that changes nothing. As a release, it covers this thread's later
 /// writes to the word, so that the attempts needn't each pay for one.
 #[inline(always)]
-unsafe fn release<S: Scope, U: Part>(field: Field<U>) -> U::Word {
+unsafe fn release<Cx: Context, U: Part>(field: Field<U>) -> U::Word {
     // SAFETY: the same contract.
-    unsafe { Whole::cas::<S>(field.word, Value::zero(), Value::zero(), Release) }
+    unsafe { Whole::cas::<Cx>(field.word, Value::zero(), Value::zero(), Release) }
 }
 
 /// Attempts until one succeeds, starting from `word`. Returns the old value.
 #[inline(always)]
-unsafe fn persist<const OP: Rmw, S: Scope, U: Part>(
+unsafe fn persist<const OP: Rmw, Cx: Context, U: Part>(
     field: Field<U>,
     mut word: U::Word,
     value: U,
@@ -98,7 +98,7 @@ unsafe fn persist<const OP: Rmw, S: Scope, U: Part>(
         let expected = word;
         let new = field.put(expected, apply::<OP, U>(field.get(expected), value));
         // SAFETY: the same contract.
-        word = unsafe { Whole::cas::<S>(field.word, expected, new, order) };
+        word = unsafe { Whole::cas::<Cx>(field.word, expected, new, order) };
         if word == expected {
             return field.get(word);
         }
@@ -107,14 +107,14 @@ unsafe fn persist<const OP: Rmw, S: Scope, U: Part>(
 
 /// The loop with no combining.
 #[inline(always)]
-pub(super) unsafe fn alone<const OP: Rmw, S: Scope, U: Part>(
+pub(super) unsafe fn alone<const OP: Rmw, Cx: Context, U: Part>(
     ptr: *mut U,
     value: U,
     order: Ordering,
 ) -> U {
     let field = Field::at(ptr);
     // SAFETY: the same contract.
-    unsafe { persist::<OP, S, U>(field, Unsigned::load::<S>(field.word, Relaxed), value, order) }
+    unsafe { persist::<OP, Cx, U>(field, Unsigned::load::<Cx>(field.word, Relaxed), value, order) }
 }
 
 /// How a group's leader will write.
@@ -125,8 +125,8 @@ pub(super) enum Commit {
 
 /// The lanes that are doing exactly this.
 #[inline(always)]
-pub(super) fn group<const OP: Rmw, S: Scope, U>(ptr: *mut U, commit: Commit) -> Group {
-    let purpose = u32::from_le_bytes([OP, S::EXTENT as u8, size_of::<U>() as u8, commit as u8]);
+pub(super) fn group<const OP: Rmw, Cx: Context, U>(ptr: *mut U, commit: Commit) -> Group {
+    let purpose = u32::from_le_bytes([OP, Cx::SCOPE as u8, size_of::<U>() as u8, commit as u8]);
     Group::at(ptr, purpose)
 }
 
@@ -138,7 +138,7 @@ const fn is_associative(op: Rmw) -> bool {
 /// Merges the operands of an associative operator, and lets the leader `commit` them.
 /// That must release and acquire. Every lane of the group must call it.
 #[inline(always)]
-pub(super) unsafe fn at_once<const OP: Rmw, S: Scope, U: Unsigned>(
+pub(super) unsafe fn at_once<const OP: Rmw, Cx: Context, U: Unsigned>(
     group: Group,
     value: U,
     commit: impl FnOnce(U) -> U,
@@ -157,7 +157,7 @@ pub(super) unsafe fn at_once<const OP: Rmw, S: Scope, U: Unsigned>(
 
 /// Applies the operands one by one, afresh for each attempt. Every lane of the group must call it.
 #[inline(always)]
-unsafe fn in_sequence<const OP: Rmw, S: Scope, U: Part>(
+unsafe fn in_sequence<const OP: Rmw, Cx: Context, U: Part>(
     group: Group,
     field: Field<U>,
     value: U,
@@ -166,13 +166,13 @@ unsafe fn in_sequence<const OP: Rmw, S: Scope, U: Part>(
     unsafe {
         group.barrier();
         let first =
-            if group.is_led_by_this_lane() { release::<S, U>(field) } else { Value::zero() };
+            if group.is_led_by_this_lane() { release::<Cx, U>(field) } else { Value::zero() };
         let mut word = group.broadcast(first);
         loop {
             let expected = word;
             let (old, new) = group.fold(field.get(expected), value, apply::<OP, U>);
             if group.is_led_by_this_lane() {
-                word = Whole::cas::<S>(field.word, expected, field.put(expected, new), Acquire);
+                word = Whole::cas::<Cx>(field.word, expected, field.put(expected, new), Acquire);
             }
             word = group.broadcast(word);
             if word == expected {

@@ -23,20 +23,20 @@ pub(crate) trait Family<U: Unsigned> {
     fn describe(out: &mut Lowering, step: Step, order: Ordering);
 
     /// Returns the value found.
-    unsafe fn cas<S: Scope>(_ptr: *mut U, _old: U, _new: U, _order: Ordering) -> U {
+    unsafe fn cas<Cx: Context>(_ptr: *mut U, _old: U, _new: U, _order: Ordering) -> U {
         unreachable!("this family has no compare-exchange")
     }
 
     /// A [`cas`](Self::cas) that has no loop, and so may fail although the value equals `old`.
     /// Returns the value found, and whether it was replaced.
     #[inline(always)]
-    unsafe fn cas_once<S: Scope>(ptr: *mut U, old: U, new: U, order: Ordering) -> (U, bool) {
+    unsafe fn cas_once<Cx: Context>(ptr: *mut U, old: U, new: U, order: Ordering) -> (U, bool) {
         // SAFETY: the same contract.
-        let found = unsafe { Self::cas::<S>(ptr, old, new, order) };
+        let found = unsafe { Self::cas::<Cx>(ptr, old, new, order) };
         (found, found == old)
     }
 
-    unsafe fn rmw<const OP: Rmw, S: Scope>(ptr: *mut U, value: U, order: Ordering) -> U;
+    unsafe fn rmw<const OP: Rmw, Cx: Context>(ptr: *mut U, value: U, order: Ordering) -> U;
 }
 
 /// A word as the unsigned integer of its size. A pointer's provenance is exposed on the way.
@@ -90,22 +90,22 @@ impl Bits for Pair {
     }
 }
 
-/// The candidate that loads, stores, and uses the family `F`, in the scope `S`.
-pub(crate) struct Ptx<F, S>(PhantomData<(F, S)>);
+/// The candidate that loads, stores, and uses the family `F`, in the scope of `Cx`.
+pub(crate) struct Ptx<F, Cx>(PhantomData<(F, Cx)>);
 
 /// Whether other threads may use `ptr`. If so, a `SeqCst` operation now has its fence.
 #[inline(always)]
-fn enter<S: Scope, W>(ptr: *mut W, order: Ordering) -> bool {
-    if const { matches!(S::EXTENT, Extent::Thread) } || space::is_on_stack(ptr.cast()) {
+fn enter<Cx: Context, W>(ptr: *mut W, order: Ordering) -> bool {
+    if const { matches!(Cx::SCOPE, Scope::Thread) } || space::is_on_stack(ptr.cast()) {
         return false;
     }
     if matches!(order, SeqCst) {
-        Backend::scoped_fence::<S>(SeqCst);
+        Backend::scoped_fence::<Cx>(SeqCst);
     }
     true
 }
 
-impl<W: Bits, F: Family<W::Unsigned>, S: Scope> Candidate<W> for Ptx<F, S> {
+impl<W: Bits, F: Family<W::Unsigned>, Cx: Context> Candidate<W> for Ptx<F, Cx> {
     const RMWS: &[Rmw] = F::RMWS;
 
     fn describe(out: &mut Lowering, step: Step, order: Ordering) {
@@ -123,8 +123,8 @@ impl<W: Bits, F: Family<W::Unsigned>, S: Scope> Candidate<W> for Ptx<F, S> {
     unsafe fn load(ptr: *mut W, order: Ordering) -> W {
         // SAFETY: the same contract, and `enter` has looked for the stack.
         W::from_bits(unsafe {
-            if enter::<S, W>(ptr, order) {
-                Unsigned::load::<S>(ptr.cast(), order)
+            if enter::<Cx, W>(ptr, order) {
+                Unsigned::load::<Cx>(ptr.cast(), order)
             } else {
                 Unsigned::read(ptr.cast())
             }
@@ -135,8 +135,8 @@ impl<W: Bits, F: Family<W::Unsigned>, S: Scope> Candidate<W> for Ptx<F, S> {
     unsafe fn store(ptr: *mut W, value: W, order: Ordering) {
         // SAFETY: the same contract, and `enter` has looked for the stack.
         unsafe {
-            if enter::<S, W>(ptr, order) {
-                Unsigned::store::<S>(ptr.cast(), value.to_bits(), order);
+            if enter::<Cx, W>(ptr, order) {
+                Unsigned::store::<Cx>(ptr.cast(), value.to_bits(), order);
             } else {
                 Unsigned::write(ptr.cast(), value.to_bits());
             }
@@ -148,8 +148,8 @@ impl<W: Bits, F: Family<W::Unsigned>, S: Scope> Candidate<W> for Ptx<F, S> {
         let (old, new) = (old.to_bits(), new.to_bits());
         // SAFETY: the same contract, and `enter` has looked for the stack.
         let found = unsafe {
-            if enter::<S, W>(ptr, order) {
-                F::cas::<S>(ptr.cast(), old, new, order)
+            if enter::<Cx, W>(ptr, order) {
+                F::cas::<Cx>(ptr.cast(), old, new, order)
             } else {
                 unshared(ptr.cast(), |found| if found == old { new } else { found })
             }
@@ -168,9 +168,9 @@ impl<W: Bits, F: Family<W::Unsigned>, S: Scope> Candidate<W> for Ptx<F, S> {
     unsafe fn cas_in_turn(ptr: *mut W, old: W, new: W, order: Ordering) -> (W, bool) {
         // SAFETY: the same contract, and shared memory is not the stack.
         unsafe {
-            if space::is_shared(ptr.cast()) && enter::<S, W>(ptr, order) {
+            if space::is_shared(ptr.cast()) && enter::<Cx, W>(ptr, order) {
                 let (found, replaced) =
-                    F::cas_once::<S>(ptr.cast(), old.to_bits(), new.to_bits(), order);
+                    F::cas_once::<Cx>(ptr.cast(), old.to_bits(), new.to_bits(), order);
                 (W::from_bits(found), replaced)
             } else if new != old && !space::is_on_stack(ptr.cast()) && warp::should_give_way(ptr) {
                 (old, false)
@@ -185,8 +185,8 @@ impl<W: Bits, F: Family<W::Unsigned>, S: Scope> Candidate<W> for Ptx<F, S> {
         let value = value.to_bits();
         // SAFETY: the same contract, and `enter` has looked for the stack.
         W::from_bits(unsafe {
-            if enter::<S, W>(ptr, order) {
-                F::rmw::<OP, S>(ptr.cast(), value, order)
+            if enter::<Cx, W>(ptr, order) {
+                F::rmw::<OP, Cx>(ptr.cast(), value, order)
             } else {
                 unshared(ptr.cast(), |old: W::Unsigned| old.apply::<OP>(value))
             }

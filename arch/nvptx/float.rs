@@ -43,27 +43,27 @@ impl<U: Whole> Family<U> for Float {
     }
 
     #[inline(always)]
-    unsafe fn rmw<const OP: Rmw, S: Scope>(ptr: *mut U, value: U, order: Ordering) -> U {
+    unsafe fn rmw<const OP: Rmw, Cx: Context>(ptr: *mut U, value: U, order: Ordering) -> U {
         // SAFETY: the same contract. A group's lanes have one purpose, so they take one path.
         unsafe {
             if const { matches!(OP, FADD | FSUB) } {
                 let flip = if OP == FSUB { sign::<U>() } else { 0 };
-                return add::<S, U>(ptr, U::truncate(value.widen() ^ flip), order);
+                return add::<Cx, U>(ptr, U::truncate(value.widen() ^ flip), order);
             }
             let is_shared = space::is_shared(ptr.cast());
             if is_shared && size_of::<U>() == 8 {
                 // Shared memory has no 64-bit maximum, and one loop is better than `ptxas`'s two.
-                return alone::<OP, S, U>(ptr, value, order);
+                return alone::<OP, Cx, U>(ptr, value, order);
             }
             // Global memory takes the lanes on one address one at a time, and a warp is faster.
             if !is_shared && warp::all_at(ptr) == u32::MAX {
-                if let Some(group) = group::<OP, S, U>(ptr, Commit::Instruction).if_whole_warp() {
-                    return at_once::<OP, S, U>(group, value, |all| {
-                        extreme::<OP, S, U>(ptr, all, AcqRel)
+                if let Some(group) = group::<OP, Cx, U>(ptr, Commit::Instruction).if_whole_warp() {
+                    return at_once::<OP, Cx, U>(group, value, |all| {
+                        extreme::<OP, Cx, U>(ptr, all, AcqRel)
                     });
                 }
             }
-            extreme::<OP, S, U>(ptr, value, order)
+            extreme::<OP, Cx, U>(ptr, value, order)
         }
     }
 }
@@ -79,16 +79,16 @@ impl Family<u16> for Half {
     }
 
     #[inline(always)]
-    unsafe fn rmw<const OP: Rmw, S: Scope>(ptr: *mut u16, value: u16, order: Ordering) -> u16 {
+    unsafe fn rmw<const OP: Rmw, Cx: Context>(ptr: *mut u16, value: u16, order: Ordering) -> u16 {
         let value = if OP == FSUB { value ^ sign::<u16>() as u16 } else { value };
         let old;
         // SAFETY: the same contract.
         unsafe {
             if const { !HAS_PTX_63 } || !space::is_shared(ptr.cast()) {
-                return Combining::rmw::<FADD, S>(ptr, value, order);
+                return Combining::rmw::<FADD, Cx>(ptr, value, order);
             }
             access!(
-                atom, order, S, ptr, ["", ".add.noftz.f16 {old}, [address], {value};"],
+                atom, order, Cx, ptr, ["", ".add.noftz.f16 {old}, [address], {value};"],
                 old = out(reg16) old, value = in(reg16) value
             );
         }
@@ -111,19 +111,19 @@ fn is_nan<U: Unsigned>(value: U) -> bool {
 }
 
 #[inline(always)]
-unsafe fn add<S: Scope, U: Whole>(ptr: *mut U, value: U, order: Ordering) -> U {
+unsafe fn add<Cx: Context, U: Whole>(ptr: *mut U, value: U, order: Ordering) -> U {
     let is_tiny = size_of::<U>() == 4 && (value.widen() & !sign::<U>()) < SMALLEST_EXACT.into();
     // SAFETY: the same contract.
     unsafe {
         if !is_tiny || space::is_shared(ptr.cast()) {
-            return U::atom::<FADD, S>(ptr, value, order);
+            return U::atom::<FADD, Cx>(ptr, value, order);
         }
         // Most tiny operands are zeros, or vanish in the sum.
-        let old = U::atom::<OR, S>(ptr, U::zero(), order);
+        let old = U::atom::<OR, Cx>(ptr, U::zero(), order);
         if old.apply::<FADD>(value) == old {
             old
         } else {
-            Combining::rmw::<FADD, S>(ptr, value, order)
+            Combining::rmw::<FADD, Cx>(ptr, value, order)
         }
     }
 }
@@ -134,7 +134,11 @@ unsafe fn add<S: Scope, U: Whole>(ptr: *mut U, value: U, order: Ordering) -> U {
 /// with one. Floats with a sign bit are in the reverse order as unsigned integers. A NaN in memory
 /// lies beyond the infinity of its sign, so it wrongly wins at one end, and needs a second look.
 #[inline(always)]
-unsafe fn extreme<const OP: Rmw, S: Scope, U: Whole>(ptr: *mut U, value: U, order: Ordering) -> U {
+unsafe fn extreme<const OP: Rmw, Cx: Context, U: Whole>(
+    ptr: *mut U,
+    value: U,
+    order: Ordering,
+) -> U {
     let is_negative = |bits: U| bits.widen() & sign::<U>() != 0;
     // A NaN operand must lose, so it becomes the one that is furthest out at the losing end.
     let loser = U::truncate(if OP == FMAX { !0 } else { !sign::<U>() });
@@ -142,13 +146,13 @@ unsafe fn extreme<const OP: Rmw, S: Scope, U: Whole>(ptr: *mut U, value: U, orde
     // SAFETY: the same contract.
     unsafe {
         let old = match (OP, is_negative(operand)) {
-            (FMAX, false) => U::atom::<SMAX, S>(ptr, operand, order),
-            (FMAX, true) => U::atom::<UMIN, S>(ptr, operand, order),
-            (_, false) => U::atom::<SMIN, S>(ptr, operand, order),
-            (_, true) => U::atom::<UMAX, S>(ptr, operand, order),
+            (FMAX, false) => U::atom::<SMAX, Cx>(ptr, operand, order),
+            (FMAX, true) => U::atom::<UMIN, Cx>(ptr, operand, order),
+            (_, false) => U::atom::<SMIN, Cx>(ptr, operand, order),
+            (_, true) => U::atom::<UMAX, Cx>(ptr, operand, order),
         };
         let has_stayed = is_nan(old) && (is_nan(value) || is_negative(old) == (OP == FMIN));
-        if has_stayed { alone::<OP, S, U>(ptr, value, order) } else { old }
+        if has_stayed { alone::<OP, Cx, U>(ptr, value, order) } else { old }
     }
 }
 

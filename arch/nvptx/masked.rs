@@ -81,15 +81,15 @@ impl<U: Part<Word = u32>> Family<U> for Masked {
     }
 
     #[inline(always)]
-    unsafe fn cas<S: Scope>(ptr: *mut U, old: U, new: U, order: Ordering) -> U {
+    unsafe fn cas<Cx: Context>(ptr: *mut U, old: U, new: U, order: Ordering) -> U {
         let field = Field::at(ptr);
         // SAFETY: the same contract, and memory comes in whole words.
         unsafe {
             // A failure may be this load alone, so it has the ordering.
-            let mut word = u32::load::<S>(field.word, order);
+            let mut word = u32::load::<Cx>(field.word, order);
             while field.get(word) == old {
                 let expected = word;
-                word = u32::cas::<S>(field.word, expected, field.put(expected, new), order);
+                word = u32::cas::<Cx>(field.word, expected, field.put(expected, new), order);
                 if word == expected {
                     break;
                 }
@@ -99,21 +99,21 @@ impl<U: Part<Word = u32>> Family<U> for Masked {
     }
 
     #[inline(always)]
-    unsafe fn cas_once<S: Scope>(ptr: *mut U, old: U, new: U, order: Ordering) -> (U, bool) {
+    unsafe fn cas_once<Cx: Context>(ptr: *mut U, old: U, new: U, order: Ordering) -> (U, bool) {
         let field = Field::at(ptr);
         // SAFETY: the same contract, and memory comes in whole words.
         unsafe {
-            let expected = field.put(u32::load::<S>(field.word, order), old);
-            let found = u32::cas::<S>(field.word, expected, field.put(expected, new), order);
+            let expected = field.put(u32::load::<Cx>(field.word, order), old);
+            let found = u32::cas::<Cx>(field.word, expected, field.put(expected, new), order);
             (field.get(found), found == expected)
         }
     }
 
     #[inline(always)]
-    unsafe fn rmw<const OP: Rmw, S: Scope>(ptr: *mut U, value: U, order: Ordering) -> U {
+    unsafe fn rmw<const OP: Rmw, Cx: Context>(ptr: *mut U, value: U, order: Ordering) -> U {
         let field = Field::at(ptr);
         let operand = field.put(if OP == AND { !0 } else { 0 }, value);
         // SAFETY: the same contract, and memory comes in whole words.
-        field.get(unsafe { u32::atom::<OP, S>(field.word, operand, order) })
+        field.get(unsafe { u32::atom::<OP, Cx>(field.word, operand, order) })
     }
 }

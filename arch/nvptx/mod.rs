@@ -26,7 +26,6 @@ mod warp;
 mod words;
 
 use core::arch::asm;
-use core::mem::MaybeUninit;
 use core::sync::atomic::Ordering::{self, Acquire, Release, SeqCst};
 
 use crate::arch::contract::*;
@@ -48,11 +47,11 @@ impl Isa for Backend {
 
     #[inline(always)]
     fn fence(order: Ordering) {
-        Self::scoped_fence::<System>(order);
+        Self::scoped_fence::<Auto>(order);
     }
 
     #[inline(always)]
-    fn scoped_fence<S: Scope>(order: Ordering) {
+    fn scoped_fence<Cx: Context>(order: Ordering) {
         macro_rules! fence {
             ($scope:literal, $semantics:literal) => {
                 asm!(concat!("fence", $semantics, $scope, ";"), options(nostack))
@@ -61,10 +60,10 @@ impl Isa for Backend {
         // SAFETY: a fence has no operands, and this build has each one that it uses.
         unsafe {
             match order {
-                SeqCst => with_scope!(S, fence!(".sc")),
-                Acquire if const { HAS_ONE_WAY_FENCES } => with_scope!(S, fence!(".acquire")),
-                Release if const { HAS_ONE_WAY_FENCES } => with_scope!(S, fence!(".release")),
-                _ => with_scope!(S, fence!(".acq_rel")),
+                SeqCst => with_scope!(Cx, fence!(".sc")),
+                Acquire if const { HAS_ONE_WAY_FENCES } => with_scope!(Cx, fence!(".acquire")),
+                Release if const { HAS_ONE_WAY_FENCES } => with_scope!(Cx, fence!(".release")),
+                _ => with_scope!(Cx, fence!(".acq_rel")),
             }
         }
     }
@@ -85,20 +84,6 @@ impl Isa for Backend {
         unsafe { asm!("", options(nostack)) }
     }
 
-    // These are `launders_in_assembly!`, with PTX's name for the class of register.
-    #[inline(always)]
-    fn launder_register(mut word: MaybeUninit<Ptr>) -> MaybeUninit<Ptr> {
-        // SAFETY: the block is only a comment.
-        unsafe { asm!("/* {} */", inout(reg64) word, options(nostack)) };
-        word
-    }
-
-    #[inline(always)]
-    fn launder_memory(ptr: *mut u8) {
-        // SAFETY: the block is only a comment.
-        unsafe { asm!("/* {} */", in(reg64) ptr, options(nostack)) };
-    }
-
     #[inline(always)]
     fn processor() -> Option<u32> {
         let multiprocessor;
@@ -108,6 +93,6 @@ impl Isa for Backend {
     }
 }
 
-impl StateCopy for Backend {}
+impl Detect for Backend {}
 
 impl Bulk for Backend {}

@@ -13,8 +13,8 @@ use crate::arch::contract::*;
 /// for the other two no other thread is using it.
 #[allow(clippy::missing_safety_doc)]
 pub(crate) trait Unsigned: Value {
-    unsafe fn load<S: Scope>(ptr: *mut Self, order: Ordering) -> Self;
-    unsafe fn store<S: Scope>(ptr: *mut Self, value: Self, order: Ordering);
+    unsafe fn load<Cx: Context>(ptr: *mut Self, order: Ordering) -> Self;
+    unsafe fn store<Cx: Context>(ptr: *mut Self, value: Self, order: Ordering);
     unsafe fn read(ptr: *mut Self) -> Self;
     unsafe fn write(ptr: *mut Self, value: Self);
 
@@ -32,18 +32,18 @@ macro_rules! unsigned {
         #[allow(clippy::unnecessary_cast, unused_assignments)] // for some rows
         impl Unsigned for $type {
             #[inline(always)]
-            unsafe fn load<S: Scope>(ptr: *mut Self, order: Ordering) -> Self {
+            unsafe fn load<Cx: Context>(ptr: *mut Self, order: Ordering) -> Self {
                 let mut $value = <$registers>::default();
                 // SAFETY: the same contract.
-                unsafe { access!(ld, order, S, ptr, [$load_before, $load], $($outputs)*) };
+                unsafe { access!(ld, order, Cx, ptr, [$load_before, $load], $($outputs)*) };
                 $join
             }
 
             #[inline(always)]
-            unsafe fn store<S: Scope>(ptr: *mut Self, $value: Self, order: Ordering) {
+            unsafe fn store<Cx: Context>(ptr: *mut Self, $value: Self, order: Ordering) {
                 let $value: $registers = $split;
                 // SAFETY: the same contract.
-                unsafe { access!(st, order, S, ptr, [$store_before, $store], $($inputs)*) }
+                unsafe { access!(st, order, Cx, ptr, [$store_before, $store], $($inputs)*) }
             }
 
             #[inline(always)]

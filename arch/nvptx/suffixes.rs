@@ -1,16 +1,16 @@
 //! Spells an access with its suffixes: the ordering, the scope and the memory space, in that order.
 //!
 //! `asm!` takes only literal text, so each choice is a branch. Those on the scope are decided by
-//! its type, and the others fold away wherever the optimiser knows the answer.
+//! the context, and the others fold away wherever the optimiser knows the answer.
 
 use core::sync::atomic::Ordering::{self, AcqRel, Relaxed, Release};
 
-/// Expands `$then!(SCOPE, ...)` with the suffix of the scope `$S`.
+/// Expands `$then!(SCOPE, ...)` with the suffix of the scope of the context `$context`.
 macro_rules! with_scope {
-    ($S:ty, $then:ident!($($arguments:tt)*)) => {
-        if const { matches!(<$S>::EXTENT, Extent::System) } {
+    ($context:ty, $then:ident!($($arguments:tt)*)) => {
+        if const { matches!(<$context>::SCOPE, Scope::System) } {
             $then!(".sys", $($arguments)*)
-        } else if const { matches!(<$S>::EXTENT, Extent::Device) } {
+        } else if const { matches!(<$context>::SCOPE, Scope::Device) } {
             $then!(".gpu", $($arguments)*)
         } else {
             $then!(".cta", $($arguments)*)
@@ -59,14 +59,14 @@ pub(super) fn semantics(name: &str, order: Ordering) -> &'static str {
 }
 
 macro_rules! in_space {
-    ($name:literal $(unless $generic:expr)?, $S:ty, $ptr:ident, $($rest:tt)*) => {
+    ($name:literal $(unless $generic:expr)?, $context:ty, $ptr:ident, $($rest:tt)*) => {
         if super::space::is_global($ptr.cast()) {
-            with_scope!($S, instruction!($name, ".global", "cvta.to.global", $ptr, $($rest)*))
+            with_scope!($context, instruction!($name, ".global", "cvta.to.global", $ptr, $($rest)*))
         } else if $(!$generic &&)? super::space::is_shared($ptr.cast()) {
-            with_scope!($S, instruction!($name, ".shared", "cvta.to.shared", $ptr, $($rest)*))
+            with_scope!($context, instruction!($name, ".shared", "cvta.to.shared", $ptr, $($rest)*))
         } else {
             // Another block's shared memory, in a cluster.
-            with_scope!($S, instruction!($name, "", "mov", $ptr, $($rest)*))
+            with_scope!($context, instruction!($name, "", "mov", $ptr, $($rest)*))
         }
     };
 }

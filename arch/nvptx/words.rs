@@ -10,15 +10,15 @@ use crate::arch::contract::*;
 macro_rules! lists {
     ($($word:ty),* => $first:ty, $rmw:tt) => {$(
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Ptx<$first, S>>,);
-            type Store<S: Scope> = (Inline<Ptx<$first, S>>,);
-            type Cas<S: Scope> = (Inline<Ptx<$first, S>>,);
-            type Rmw<S: Scope> = lists!(@families S $rmw);
+            type Load<Cx: Context> = (Inline<Ptx<$first, Cx>>,);
+            type Store<Cx: Context> = (Inline<Ptx<$first, Cx>>,);
+            type Cas<Cx: Context> = (Inline<Ptx<$first, Cx>>,);
+            type Rmw<Cx: Context> = lists!(@families Cx $rmw);
             type Idle = (Inline<Pause>,);
-            type Peek = Ptx<$first, System>;
+            type Peek = Ptx<$first, Auto>;
         }
     )*};
-    (@families $S:ident [$($family:ty),*]) => { ($(Inline<Ptx<$family, $S>>,)*) };
+    (@families $context:ident [$($family:ty),*]) => { ($(Inline<Ptx<$family, $context>>,)*) };
 }
 
 lists!(u8 => Masked, [Masked, Combining]);

@@ -4,11 +4,11 @@
 //! It serves every target without another back end, and the tools that can't see into assembly:
 //! Miri and the sanitizers that check memory.
 
+pub(crate) mod launder;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod linux;
 pub(crate) mod native;
 
-use core::mem::MaybeUninit;
 use core::sync::atomic::{Ordering, fence};
 
 use crate::arch::contract::*;
@@ -27,19 +27,9 @@ impl Isa for Backend {
     fn describe_fence(out: &mut Lowering, _: Ordering) {
         out.delegate("core");
     }
-
-    /// Without assembly, an uninitialised byte can't be made initialised. So this does nothing, and on
-    /// this back end its callers never read such a byte as an integer.
-    #[inline(always)]
-    fn launder_register(word: MaybeUninit<Ptr>) -> MaybeUninit<Ptr> {
-        word
-    }
-
-    #[inline(always)]
-    fn launder_memory(_: *mut u8) {}
 }
 
-impl StateCopy for Backend {}
+impl Detect for Backend {}
 
 impl Bulk for Backend {}
 
@@ -48,10 +38,10 @@ macro_rules! word {
     ($word:ty, $width:literal) => {
         #[cfg(all(target_has_atomic = "ptr", target_has_atomic = $width))]
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Self::Peek>,);
-            type Store<S: Scope> = Self::Load<S>;
-            type Cas<S: Scope> = Self::Load<S>;
-            type Rmw<S: Scope> = Self::Load<S>;
+            type Load<Cx: Context> = (Inline<Self::Peek>,);
+            type Store<Cx: Context> = Self::Load<Cx>;
+            type Cas<Cx: Context> = Self::Load<Cx>;
+            type Rmw<Cx: Context> = Self::Load<Cx>;
             type Idle = (Inline<Pause>,);
             type Peek = native::Core;
         }

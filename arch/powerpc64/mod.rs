@@ -20,6 +20,7 @@ macro_rules! depend_on {
     };
 }
 
+mod detect;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod linux;
 mod masked;
@@ -31,30 +32,12 @@ mod words;
 use core::arch::asm;
 use core::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
 
-use crate::arch::contract::Feature::{Partword, Quadword};
 use crate::arch::contract::*;
 
 pub(crate) struct Backend;
 
 impl Isa for Backend {
     const NAME: &str = "powerpc64";
-    const EXTENSIONS: &[Extension] = &[
-        Extension::new(Partword, cfg!(built_for = "partword-atomics")),
-        Extension::new(Quadword, cfg!(built_for = "quadword-atomics")).building_on(Partword),
-    ];
-    const SOURCES: &[Source] = &[Source::Auxv];
-
-    launders_in_assembly!();
-
-    /// Both features came with version 2.07 of the ISA, in POWER8. A system need not report the
-    /// earlier versions that a CPU includes, so any of the later ones counts too.
-    fn detect(ask: impl Fn(Question) -> u64) -> Features {
-        const ARCH_2_07: u64 = 0x8000_0000;
-        const ARCH_3_00: u64 = 0x0080_0000;
-        const ARCH_3_1: u64 = 0x0004_0000;
-        let present = ask(Question::Hwcap2) & (ARCH_2_07 | ARCH_3_00 | ARCH_3_1) != 0;
-        Features::NONE.with_if(Partword, present).with_if(Quadword, present)
-    }
 
     #[inline(always)]
     fn fence(order: Ordering) {
@@ -78,8 +61,6 @@ impl Isa for Backend {
         out.push(&[if order == SeqCst { "sync" } else { "lwsync" }]);
     }
 }
-
-impl StateCopy for Backend {}
 
 impl Bulk for Backend {
     /// Before POWER8, many misaligned accesses trap into the kernel.

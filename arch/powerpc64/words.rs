@@ -9,10 +9,10 @@ use crate::arch::contract::*;
 macro_rules! lists {
     ($($word:ty),* => $updates:ty) => {$(
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Plain>,);
-            type Store<S: Scope> = (Inline<Plain>,);
-            type Cas<S: Scope> = $updates;
-            type Rmw<S: Scope> = $updates;
+            type Load<Cx: Context> = (Inline<Plain>,);
+            type Store<Cx: Context> = (Inline<Plain>,);
+            type Cas<Cx: Context> = $updates;
+            type Rmw<Cx: Context> = $updates;
             type Idle = (Inline<Pause>,);
             type Peek = Plain;
         }
@@ -23,10 +23,10 @@ lists!(u8, u16 => (Inline<Reserved>, Cold<Masked>));
 lists!(u32, u64, Ptr => (Inline<Reserved>,));
 
 impl<W: Double> Word for W {
-    type Load<S: Scope> = (Inline<Quadword>,);
-    type Store<S: Scope> = (Inline<Quadword>,);
-    type Cas<S: Scope> = (Inline<Quadword>,);
-    type Rmw<S: Scope> = (Inline<Quadword>,);
+    type Load<Cx: Context> = (Inline<Quadword>,);
+    type Store<Cx: Context> = (Inline<Quadword>,);
+    type Cas<Cx: Context> = (Inline<Quadword>,);
+    type Rmw<Cx: Context> = (Inline<Quadword>,);
     type Idle = (Inline<Halves>,);
     type Peek = Halves;
 }

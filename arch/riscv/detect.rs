@@ -1,12 +1,23 @@
-//! Asks Linux what every hart has. On other systems only `cpu::init` can tell.
+//! The optional features. Linux says which of them every hart has, and elsewhere only `cpu::init` can.
 
+use super::Backend;
 use crate::arch::contract::Feature::{Zabha, Zacas, Zawrs};
-use crate::arch::contract::{Features, Question};
+use crate::arch::contract::{Detect, Extension, Features, Question, Source};
 
 const KEY_IMA_EXT_0: i64 = 4;
 
-pub(super) fn detect(ask: impl Fn(Question) -> u64) -> Features {
-    decode(ask(Question::Hwprobe(KEY_IMA_EXT_0)))
+impl Detect for Backend {
+    const EXTENSIONS: &[Extension] = &[
+        Extension::new(Zacas, cfg!(built_for = "zacas")),
+        Extension::new(Zabha, cfg!(built_for = "zabha")),
+        Extension::new(Zawrs, cfg!(built_for = "zawrs")),
+    ];
+
+    const SOURCES: &[Source] = &[Source::Hwprobe];
+
+    fn detect(ask: impl Fn(Question) -> u64) -> Features {
+        decode(ask(Question::Hwprobe(KEY_IMA_EXT_0)))
+    }
 }
 
 const fn decode(bits: u64) -> Features {

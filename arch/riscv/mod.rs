@@ -57,7 +57,6 @@ mod zacas;
 use core::arch::asm;
 use core::sync::atomic::Ordering::{self, AcqRel, Acquire, Release, SeqCst};
 
-use crate::arch::contract::Feature::{Zabha, Zacas, Zawrs};
 use crate::arch::contract::*;
 
 pub(crate) struct Backend;
@@ -65,18 +64,7 @@ pub(crate) struct Backend;
 impl Isa for Backend {
     const NAME: &str = if usize::BITS == 64 { "riscv64" } else { "riscv32" };
 
-    const EXTENSIONS: &[Extension] = &[
-        Extension::new(Zacas, cfg!(built_for = "zacas")),
-        Extension::new(Zabha, cfg!(built_for = "zabha")),
-        Extension::new(Zawrs, cfg!(built_for = "zawrs")),
-    ];
-
-    const SOURCES: &[Source] = &[Source::Hwprobe];
     const PAUSE: &str = "pause";
-
-    fn detect(ask: impl Fn(Question) -> u64) -> Features {
-        detect::detect(ask)
-    }
 
     #[inline(always)]
     fn fence(order: Ordering) {
@@ -99,11 +87,7 @@ impl Isa for Backend {
             _ => "fence rw,rw",
         }]);
     }
-
-    launders_in_assembly!();
 }
-
-impl StateCopy for Backend {}
 
 impl Bulk for Backend {
     #[inline(always)]

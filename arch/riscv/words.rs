@@ -12,10 +12,11 @@ use crate::arch::contract::*;
 macro_rules! small_word {
     ($word:ty) => {
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Plain>,);
-            type Store<S: Scope> = (Inline<Plain>,);
-            type Cas<S: Scope> = (Inline<Amocas>, Inline<MaskedLrsc>);
-            type Rmw<S: Scope> = (IfKnown<Amo>, Inline<MaskedAmo>, Inline<Amo>, Inline<MaskedLrsc>);
+            type Load<Cx: Context> = (Inline<Plain>,);
+            type Store<Cx: Context> = (Inline<Plain>,);
+            type Cas<Cx: Context> = (Inline<Amocas>, Inline<MaskedLrsc>);
+            type Rmw<Cx: Context> =
+                (IfKnown<Amo>, Inline<MaskedAmo>, Inline<Amo>, Inline<MaskedLrsc>);
             type Idle = (Inline<MaskedWrs>, Inline<Pause>);
             type Peek = Plain;
         }
@@ -29,10 +30,10 @@ small_word!(u16);
 macro_rules! word {
     ($word:ty, $size:literal) => {
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Plain>,);
-            type Store<S: Scope> = (Inline<Plain>,);
-            type Cas<S: Scope> = (IfKnown<Amocas>, Inline<Lrsc>);
-            type Rmw<S: Scope> = (Inline<Amo>, Inline<Lrsc>);
+            type Load<Cx: Context> = (Inline<Plain>,);
+            type Store<Cx: Context> = (Inline<Plain>,);
+            type Cas<Cx: Context> = (IfKnown<Amocas>, Inline<Lrsc>);
+            type Rmw<Cx: Context> = (Inline<Amo>, Inline<Lrsc>);
             type Idle = (Inline<Wrs>, Inline<Pause>);
             type Peek = Plain;
         }
@@ -42,10 +43,10 @@ macro_rules! word {
 each_word!(word);
 
 impl<W: Double> Word for W {
-    type Load<S: Scope> = (Inline<ByCas<AmocasPair>>,);
-    type Store<S: Scope> = Self::Load<S>;
-    type Cas<S: Scope> = (Inline<AmocasPair>,);
-    type Rmw<S: Scope> = Self::Load<S>;
+    type Load<Cx: Context> = (Inline<ByCas<AmocasPair>>,);
+    type Store<Cx: Context> = Self::Load<Cx>;
+    type Cas<Cx: Context> = (Inline<AmocasPair>,);
+    type Rmw<Cx: Context> = Self::Load<Cx>;
     type Idle = (Inline<Halves>,);
     type Peek = Halves;
 }

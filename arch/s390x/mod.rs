@@ -6,6 +6,7 @@
 //! that serializes. An interlocked update needs none. The compilers do the same.
 
 mod cs;
+mod detect;
 mod interlocked;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod linux;
@@ -36,29 +37,6 @@ pub(crate) struct Backend;
 
 impl Isa for Backend {
     const NAME: &str = "s390x";
-    const EXTENSIONS: &[Extension] =
-        &[Extension::new(Feature::Interlocked, cfg!(built_for = "interlocked-access1"))];
-    const SOURCES: &[Source] = &[Source::Instruction];
-
-    launders_in_assembly!();
-
-    /// `stfle` needs no privilege and no operating system.
-    fn detect(_: impl Fn(Question) -> u64) -> Features {
-        const INTERLOCKED_ACCESS_1: u32 = 45;
-        let mut facilities = 0_u64;
-        // SAFETY: `r0` is one less than the number of doublewords that `stfle` may store.
-        unsafe {
-            asm!(
-                "stfle 0({list})",
-                list = in(reg_addr) &raw mut facilities,
-                inout("r0") 0_u64 => _,
-                options(nostack),
-            );
-        }
-        // The manual numbers bits from the most significant.
-        let present = facilities << INTERLOCKED_ACCESS_1 >> 63 != 0;
-        Features::NONE.with_if(Feature::Interlocked, present)
-    }
 
     #[inline(always)]
     fn fence(order: Ordering) {
@@ -77,8 +55,6 @@ impl Isa for Backend {
         }
     }
 }
-
-impl StateCopy for Backend {}
 
 impl Bulk for Backend {
     const UNALIGNED: bool = true;

@@ -9,10 +9,10 @@ use crate::arch::contract::*;
 macro_rules! lists {
     ($($word:ty),* => $cas:ty, $rmw:ty, $peek:ty) => {$(
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Plain>,);
-            type Store<S: Scope> = (Inline<Plain>,);
-            type Cas<S: Scope> = (Inline<$cas>,);
-            type Rmw<S: Scope> = $rmw;
+            type Load<Cx: Context> = (Inline<Plain>,);
+            type Store<Cx: Context> = (Inline<Plain>,);
+            type Cas<Cx: Context> = (Inline<$cas>,);
+            type Rmw<Cx: Context> = $rmw;
             type Idle = (Inline<Pause>,);
             type Peek = $peek;
         }

@@ -4,6 +4,7 @@
 //! ordering therefore matters only to a `SeqCst` store or fence.
 
 mod bulk;
+mod detect;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod linux;
 mod plain;
@@ -15,12 +16,12 @@ mod words;
 use core::arch::asm;
 use core::sync::atomic::Ordering::{self, SeqCst};
 
-use crate::arch::contract::Feature::{Cmpxchg16b, Vmovdqa};
+use crate::arch::contract::Feature::Vmovdqa;
 use crate::arch::contract::*;
 
 cfg_if::cfg_if! {
     if #[cfg(target_arch = "x86_64")] {
-        mod detect;
+        mod cpuid;
         mod x86_64;
         use x86_64 as mode;
     } else {
@@ -58,25 +59,7 @@ pub(crate) struct Backend;
 impl Isa for Backend {
     const NAME: &str = if IS_64_BIT { "x86_64" } else { "x86" };
 
-    const EXTENSIONS: &[Extension] = &[
-        Extension {
-            usable: IS_64_BIT,
-            ..Extension::new(Cmpxchg16b, cfg!(target_feature = "cmpxchg16b"))
-        },
-        // A build for AVX is taken to be for a vendor that promises an atomic `vmovdqa`.
-        Extension {
-            usable: HAS_AVX_CODE,
-            ..Extension::new(Vmovdqa, cfg!(target_feature = "avx")).building_on(Cmpxchg16b)
-        },
-    ];
-
-    const SOURCES: &[Source] = if HAS_CPUID { &[Source::Instruction] } else { &[] };
     const PAUSE: &str = "pause";
-
-    #[cfg(target_arch = "x86_64")]
-    fn detect(_: impl Fn(Question) -> u64) -> Features {
-        detect::detect()
-    }
 
     #[inline(always)]
     fn fence(order: Ordering) {
@@ -94,8 +77,6 @@ impl Isa for Backend {
         }
     }
 
-    launders_in_assembly!();
-
     #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
     #[inline(always)]
     fn stack_address() -> usize {
@@ -107,8 +88,6 @@ impl Isa for Backend {
         address
     }
 }
-
-impl StateCopy for Backend {}
 
 impl Bulk for Backend {
     const UNALIGNED: bool = true;

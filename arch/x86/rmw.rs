@@ -80,7 +80,7 @@ macro_rules! rmws {
     ($word:ty, $size:literal, $class:ident, $r:literal, $acc:tt, $load:literal, $full:ty) => {
         impl<const LOCK: bool> Candidate<$word> for Prefixable<LOCK> {
             const RMWS: &[Rmw] = &[SWAP, ADD, SUB, AND, NAND, OR, XOR, NOT, NEG];
-            const ATOMIC_IN: Extent = if LOCK { Extent::System } else { Extent::Thread };
+            const ATOMIC_IN: Scope = if LOCK { Scope::System } else { Scope::Thread };
 
             fn describe(out: &mut Lowering, step: Step, _: Ordering) {
                 describe::<$word>(out, step);

@@ -1,4 +1,4 @@
-//! x86_64's 16-byte load and store. `detect.rs` says on which CPUs they are atomic.
+//! x86_64's 16-byte load and store. `cpuid.rs` says on which CPUs they are atomic.
 //!
 //! The VEX encoding costs nothing extra beside either SSE or AVX code.
 

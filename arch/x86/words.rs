@@ -27,10 +27,10 @@ pub(super) use each_word;
 macro_rules! lists {
     ($word:ty, $($rest:tt)*) => {
         impl Word for $word {
-            type Load<S: Scope> = (Inline<Mov>,);
-            type Store<S: Scope> = (Inline<Mov>,);
-            type Cas<S: Scope> = (Inline<Unprefixed>, Inline<Prefixed>);
-            type Rmw<S: Scope> = (
+            type Load<Cx: Context> = (Inline<Mov>,);
+            type Store<Cx: Context> = (Inline<Mov>,);
+            type Cas<Cx: Context> = (Inline<Unprefixed>, Inline<Prefixed>);
+            type Rmw<Cx: Context> = (
                 Inline<Unprefixed>,
                 Inline<ByCas<Unprefixed>>,
                 Inline<Prefixed>,
@@ -46,10 +46,10 @@ each_word!(lists);
 
 /// A CPU that has `cmpxchg16b` but no atomic vector move is rare, so its loads and stores are cold.
 impl<W: Double> Word for W {
-    type Load<S: Scope> = (Inline<Vector>, Cold<ByCas<DoubleCmpxchg>>);
-    type Store<S: Scope> = Self::Load<S>;
-    type Cas<S: Scope> = (Inline<DoubleCmpxchg>,);
-    type Rmw<S: Scope> = (Inline<ByCas<DoubleCmpxchg>>,);
+    type Load<Cx: Context> = (Inline<Vector>, Cold<ByCas<DoubleCmpxchg>>);
+    type Store<Cx: Context> = Self::Load<Cx>;
+    type Cas<Cx: Context> = (Inline<DoubleCmpxchg>,);
+    type Rmw<Cx: Context> = (Inline<ByCas<DoubleCmpxchg>>,);
     type Idle = (Inline<Halves>,);
     type Peek = Halves;
 }

@@ -2,10 +2,10 @@
 
 use core::sync::atomic::Ordering;
 
-use super::apply;
+use super::{apply, route};
 use crate::arch::contract::{NOT, OR, Rmw, Value, cast};
 use crate::cpu::Token;
-use crate::lower::operation::TestBit;
+use crate::lower::route::TestBit;
 use crate::primitive::Kind;
 use crate::{Atomic, Bitwise};
 
@@ -156,7 +156,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     #[inline(always)]
     fn bit<const OP: Rmw>(&self, bit: u32, order: Ordering) -> bool {
         // SAFETY: see `word`. The bit is below the width, which for a `bool` is 1.
-        unsafe { C::perform::<TestBit<OP>, _>(self.word(), bit % T::WIDTH, (), order) }
+        unsafe { route::perform::<C, TestBit<OP>, _>(self.word(), bit % T::WIDTH, (), order) }
     }
 }
 

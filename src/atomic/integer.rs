@@ -2,9 +2,9 @@
 
 use core::sync::atomic::Ordering;
 
-use super::apply;
+use super::{apply, route};
 use crate::cpu::Token;
-use crate::lower::operation::SubAndTest;
+use crate::lower::route::SubAndTest;
 use crate::{Atomic, Integer};
 
 impl<T: Integer, C: Token> Atomic<T, C> {
@@ -34,7 +34,7 @@ impl<T: Integer, C: Token> Atomic<T, C> {
     #[must_use = "if it is true, the caller must free what was counted"]
     pub fn sub_and_test(&self, value: T, order: Ordering) -> bool {
         // SAFETY: see `word`; any bits are a valid integer.
-        unsafe { C::perform::<SubAndTest, _>(self.word(), value.to_word(), (), order) }
+        unsafe { route::perform::<C, SubAndTest, _>(self.word(), value.to_word(), (), order) }
     }
 
     /// Adds, wrapping, unless the value is `unless`. Either result holds the old value.

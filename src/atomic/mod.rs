@@ -20,14 +20,13 @@ pub(crate) use self::loads::{CONSUME, poll};
 pub(crate) use self::number::{changed, changes_by_instruction};
 pub use self::op::Op;
 pub(crate) use self::op::{Recipe, apply};
-use crate::arch::contract::{Rmw, Value, cast, load_part};
-use crate::lower::Auto;
-use crate::lower::operation::{Cas, CasWeak, Fetch, Idle, Modify};
-#[cfg(not(model))]
-use crate::lower::{Route, retry};
+use crate::arch::contract::{Auto, Context, Value, cast, load_part};
+use crate::lower::route::{Cas, CasWeak, Idle};
 use crate::lower::{choice, report};
+#[cfg(not(model))]
+use crate::lower::{retry, route};
 #[cfg(model)]
-use crate::model::{Route, retry};
+use crate::model::{route, route as retry};
 use crate::{AtomicPrimitive, ordering};
 
 /// What is known about the CPU, or about the threads that share an atomic, as a type. It takes no
@@ -35,7 +34,7 @@ use crate::{AtomicPrimitive, ordering};
 ///
 /// A [`Tier`](crate::cpu::Tier) comes only from [`dispatch!`](crate::dispatch), so it proves what its type claims. The
 /// [scopes](crate::scope) are tokens too.
-pub trait Token: Copy + Send + Sync + 'static + Route {}
+pub trait Token: Copy + Send + Sync + 'static + Context {}
 
 impl Token for Auto {}
 
@@ -189,7 +188,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     #[track_caller]
     pub fn load(&self, order: Ordering) -> T {
         // SAFETY: see `word`.
-        unsafe { T::from_word(C::load(self.word(), ordering::for_load(order))) }
+        unsafe { T::from_word(route::load::<C, _>(self.word(), ordering::for_load(order))) }
     }
 
     /// Stores `value`: `mov` or `xchg`, `stlr`, or fences and a store.
@@ -208,7 +207,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     #[track_caller]
     pub fn store(&self, value: T, order: Ordering) {
         // SAFETY: see `word`.
-        unsafe { C::store(self.word(), value.to_word(), ordering::for_store(order)) }
+        unsafe { route::store::<C, _>(self.word(), value.to_word(), ordering::for_store(order)) }
     }
 
     /// Stores `value` and returns the old one: `xchg`, `swp` or `amoswap`.
@@ -250,7 +249,9 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     ) -> Result<T, T> {
         let order = ordering::for_exchange(success, failure);
         // SAFETY: see `word`.
-        unsafe { outcome(C::cas::<Cas, _>(self.word(), current.to_word(), new.to_word(), order)) }
+        unsafe {
+            outcome(route::cas::<C, Cas, _>(self.word(), current.to_word(), new.to_word(), order))
+        }
     }
 
     /// A [`compare_exchange`](Self::compare_exchange) that may fail for no reason.
@@ -278,7 +279,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
         let order = ordering::for_exchange(success, failure);
         let (current, new) = (current.to_word(), new.to_word());
         // SAFETY: see `word`.
-        unsafe { outcome(C::cas::<CasWeak, _>(self.word(), current, new, order)) }
+        unsafe { outcome(route::cas::<C, CasWeak, _>(self.word(), current, new, order)) }
     }
 
     /// Replaces the value by `f` of it, unless `f` returns `None`. Either result
@@ -369,54 +370,17 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
                 return value;
             }
             // SAFETY: see `word`. A token doesn't know how the CPU idles, so this always asks.
-            unsafe { Auto::perform::<Idle, _>(self.word(), value.to_word(), (), order) };
+            unsafe { route::perform::<Auto, Idle, _>(self.word(), value.to_word(), (), order) };
         }
     }
 
-    /// The address of the word, which is fit to pass to a [`Route`]. It is aligned, the word is
+    /// The address of the word, which is fit to pass to [`route`]. It is aligned, the word is
     /// always a valid `T`, and it is accessed only atomically while `self` is shared. The token `C`
     /// claims only features that the process has settled on.
     #[cfg(not(model))]
     #[inline(always)]
     fn word(&self) -> *mut T::Word {
         self.value.get() as *mut T::Word
-    }
-
-    /// Applies `OP` and returns the old value.
-    ///
-    /// # Safety
-    ///
-    /// `OP` with this operand leaves a valid `T`.
-    #[inline(always)]
-    pub(crate) unsafe fn fetch<const OP: Rmw>(&self, operand: T::Word, order: Ordering) -> T {
-        // SAFETY: see `word`.
-        unsafe {
-            T::from_word(if const { choice::is_float_loop::<T::Word>(OP) } {
-                // As a float, the operand stays in the register that it came in.
-                let operand = T::from_word(operand);
-                let apply = move |old: T::Word| Some(old.apply::<OP>(operand.to_word()));
-                retry::update::<false, C, _>(self.word(), order, Ordering::Relaxed, apply).0
-            } else {
-                C::perform::<Fetch<OP>, _>(self.word(), operand, (), order)
-            })
-        }
-    }
-
-    /// [`fetch`](Self::fetch) with no result.
-    ///
-    /// # Safety
-    ///
-    /// As for that method.
-    #[inline(always)]
-    unsafe fn modify<const OP: Rmw>(&self, operand: T::Word, order: Ordering) {
-        // SAFETY: see `word`.
-        unsafe {
-            if const { choice::is_float_loop::<T::Word>(OP) } {
-                self.fetch::<OP>(operand, order);
-            } else {
-                C::perform::<Modify<OP>, _>(self.word(), operand, (), order);
-            }
-        }
     }
 
     /// [`try_update`](Self::try_update) with its orderings worked out.

@@ -3,8 +3,11 @@
 
 use core::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release};
 
+use super::{Atomic, Token, retry, route};
 use crate::AtomicPrimitive;
 use crate::arch::contract::*;
+use crate::lower::choice;
+use crate::lower::route::{Fetch, Modify};
 use crate::primitive::Kind;
 
 /// What a method is made of.
@@ -150,3 +153,42 @@ macro_rules! apply {
     }};
 }
 pub(crate) use apply;
+
+impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
+    /// Applies `OP` and returns the old value.
+    ///
+    /// # Safety
+    ///
+    /// `OP` with this operand leaves a valid `T`.
+    #[inline(always)]
+    pub(crate) unsafe fn fetch<const OP: Rmw>(&self, operand: T::Word, order: Ordering) -> T {
+        // SAFETY: see `word`.
+        unsafe {
+            T::from_word(if const { choice::is_float_loop::<T::Word>(OP) } {
+                // As a float, the operand stays in the register that it came in.
+                let operand = T::from_word(operand);
+                let apply = move |old: T::Word| Some(old.apply::<OP>(operand.to_word()));
+                retry::update::<false, C, _>(self.word(), order, Relaxed, apply).0
+            } else {
+                route::perform::<C, Fetch<OP>, _>(self.word(), operand, (), order)
+            })
+        }
+    }
+
+    /// [`fetch`](Self::fetch) with no result.
+    ///
+    /// # Safety
+    ///
+    /// As for that method.
+    #[inline(always)]
+    pub(super) unsafe fn modify<const OP: Rmw>(&self, operand: T::Word, order: Ordering) {
+        // SAFETY: see `word`.
+        unsafe {
+            if const { choice::is_float_loop::<T::Word>(OP) } {
+                self.fetch::<OP>(operand, order);
+            } else {
+                route::perform::<C, Modify<OP>, _>(self.word(), operand, (), order);
+            }
+        }
+    }
+}

@@ -35,9 +35,10 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use self::scalars::{Instructions, Scalars};
 use crate::arch::Backend;
-use crate::arch::contract::{Bulk, Features, Ptr, Word};
-use crate::lower::state::{self, BUILT_FOR, DETECTS, State};
-use crate::lower::{Auto, Route, rarely};
+use crate::arch::contract::{Auto, Bulk, Features, Ptr, Word};
+use crate::lower::choice::BUILT_FOR;
+use crate::lower::state::{self, DETECTS, State};
+use crate::lower::{rarely, route};
 
 /// The size of a pointer, which is the widest access that every back end makes atomic. In this
 /// module a *word* is always that wide.
@@ -80,8 +81,8 @@ pub(crate) unsafe fn copy_words<W: Word>(src: *const W, dst: *mut W, count: usiz
             };
         }
         let element = |index| {
-            let value = Auto::load::<W>(src.add(index).cast_mut(), Relaxed);
-            Auto::store::<W>(dst.add(index), value, Relaxed);
+            let value = route::load::<Auto, W>(src.add(index).cast_mut(), Relaxed);
+            route::store::<Auto, W>(dst.add(index), value, Relaxed);
         };
         if must_descend(from, to, len) {
             (0..count).rev().for_each(element);
@@ -105,7 +106,7 @@ pub(crate) unsafe fn fill_words<W: Word>(dst: *mut W, value: W, count: usize) {
                 _ => fill::<4>(to, transmute_copy::<W, u32>(&value) as usize, len),
             };
         }
-        (0..count).for_each(|index| Auto::store::<W>(dst.add(index), value, Relaxed));
+        (0..count).for_each(|index| route::store::<Auto, W>(dst.add(index), value, Relaxed));
     }
 }
 
@@ -137,7 +138,7 @@ pub(crate) unsafe fn store_bytes(src: *const u8, dst: *mut u8, len: usize) {
 unsafe fn load_each_byte(src: *const u8, dst: *mut u8, len: usize) {
     for at in 0..len {
         // SAFETY: the same contract.
-        unsafe { dst.add(at).write(Auto::load(src.add(at).cast_mut(), Relaxed)) };
+        unsafe { dst.add(at).write(route::load::<Auto, _>(src.add(at).cast_mut(), Relaxed)) };
     }
 }
 
@@ -145,7 +146,7 @@ unsafe fn load_each_byte(src: *const u8, dst: *mut u8, len: usize) {
 unsafe fn store_each_byte(src: *const u8, dst: *mut u8, len: usize) {
     for at in 0..len {
         // SAFETY: the same contract.
-        unsafe { Auto::store(dst.add(at), src.add(at).read(), Relaxed) };
+        unsafe { route::store::<Auto, _>(dst.add(at), src.add(at).read(), Relaxed) };
     }
 }
 
@@ -165,7 +166,7 @@ pub(crate) unsafe fn load_unaligned<W: Word>(ptr: *const W) -> W {
         if const { is_copied::<W>() } {
             load_bytes(src, dst, size_of::<W>());
         } else if ptr.addr().is_multiple_of(size_of::<W>()) {
-            return Auto::load(ptr.cast_mut(), Relaxed);
+            return route::load::<Auto, _>(ptr.cast_mut(), Relaxed);
         } else {
             load_each_byte(src, dst, size_of::<W>());
         }
@@ -182,7 +183,7 @@ pub(crate) unsafe fn store_unaligned<W: Word>(ptr: *mut W, value: W) {
         if const { is_copied::<W>() } {
             store_bytes(src, dst, size_of::<W>());
         } else if ptr.addr().is_multiple_of(size_of::<W>()) {
-            Auto::store(ptr, value, Relaxed);
+            route::store::<Auto, _>(ptr, value, Relaxed);
         } else {
             store_each_byte(src, dst, size_of::<W>());
         }

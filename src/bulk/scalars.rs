@@ -6,7 +6,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use super::{WORD, is_loose};
 use crate::arch::Backend;
 use crate::arch::contract::{Bulk, Job, Mover, Usize};
-use crate::lower::{Baseline, Route};
+use crate::lower::{Baseline, route};
 
 /// What the algorithms need of an ISA. It is a trait so that a test can watch every access.
 pub(crate) trait Scalars {
@@ -35,10 +35,10 @@ impl Scalars for Instructions {
         // SAFETY: the caller vouches for `ptr`, and these loads need no feature.
         unsafe {
             match N {
-                1 => Baseline::load::<u8>(ptr, Relaxed) as usize,
-                2 => Baseline::load::<u16>(ptr.cast(), Relaxed) as usize,
-                4 => Baseline::load::<u32>(ptr.cast(), Relaxed) as usize,
-                _ => Baseline::load::<Usize>(ptr.cast(), Relaxed) as usize,
+                1 => route::load::<Baseline, u8>(ptr, Relaxed) as usize,
+                2 => route::load::<Baseline, u16>(ptr.cast(), Relaxed) as usize,
+                4 => route::load::<Baseline, u32>(ptr.cast(), Relaxed) as usize,
+                _ => route::load::<Baseline, Usize>(ptr.cast(), Relaxed) as usize,
             }
         }
     }
@@ -48,10 +48,10 @@ impl Scalars for Instructions {
         // SAFETY: the caller vouches for `ptr`, and these stores need no feature.
         unsafe {
             match N {
-                1 => Baseline::store::<u8>(ptr, value as u8, Relaxed),
-                2 => Baseline::store::<u16>(ptr.cast(), value as u16, Relaxed),
-                4 => Baseline::store::<u32>(ptr.cast(), value as u32, Relaxed),
-                _ => Baseline::store::<Usize>(ptr.cast(), value as Usize, Relaxed),
+                1 => route::store::<Baseline, u8>(ptr, value as u8, Relaxed),
+                2 => route::store::<Baseline, u16>(ptr.cast(), value as u16, Relaxed),
+                4 => route::store::<Baseline, u32>(ptr.cast(), value as u32, Relaxed),
+                _ => route::store::<Baseline, Usize>(ptr.cast(), value as Usize, Relaxed),
             }
         }
     }

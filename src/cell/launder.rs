@@ -7,8 +7,8 @@ use core::ffi::{c_int, c_void};
 use core::mem::MaybeUninit;
 use core::ptr::copy_nonoverlapping;
 
-use crate::arch::Backend;
 use crate::arch::contract::{Isa, Ptr};
+use crate::arch::{Backend, launder};
 
 /// Whether a `T` is laundered in registers, so that it need never be in memory.
 pub(super) const fn fits_registers<T>() -> bool {
@@ -27,14 +27,14 @@ pub(super) fn launder<T>(value: &mut MaybeUninit<T>) {
     }
     let (bytes, size) = (value.as_mut_ptr().cast::<MaybeUninit<u8>>(), size_of::<T>());
     if const { !fits_registers::<T>() } {
-        return Backend::launder_memory(bytes.cast());
+        return launder::in_memory(bytes.cast());
     }
     let piece = |start: usize, len: usize| {
         let mut word = MaybeUninit::<Ptr>::uninit();
         // SAFETY: the piece is inside `value`, and no larger than `word`.
         unsafe {
             copy_nonoverlapping(bytes.add(start), word.as_mut_ptr().cast(), len);
-            word = Backend::launder_register(word);
+            word = launder::in_register(word);
             copy_nonoverlapping(word.as_ptr().cast(), bytes.add(start), len);
         }
     };

@@ -7,7 +7,8 @@
 use core::sync::atomic::Ordering::Relaxed;
 
 use crate::arch::Backend;
-use crate::arch::contract::{GOLDEN, Isa};
+use crate::arch::contract::Isa;
+use crate::lower::GOLDEN;
 use crate::{AtomicU32, AtomicU64};
 
 /// How many times a shard changes hands before the hash's *seed* changes, which gives every thread a

@@ -20,10 +20,9 @@ pub use self::token::__private;
 pub use self::token::Tier;
 use crate::arch::Backend;
 use crate::arch::contract::Isa;
-pub use crate::arch::contract::{Feature, Features, Lowering, Progress, Unavailable};
+pub use crate::arch::contract::{Auto, Feature, Features, Lowering, Progress, Unavailable};
 pub use crate::arch::riscv::isa_string::IsaError;
 pub use crate::atomic::{Op, Token};
-pub use crate::lower::Auto;
 use crate::lower::state;
 
 /// The back end in this build: `"x86_64"`, `"x86"`, `"aarch64"`, `"arm"`, `"riscv64"`,

@@ -1,8 +1,7 @@
 //! The tokens of `dispatch!`, which move the test of the CPU's features out of a loop.
 
 use super::Token;
-use crate::arch::contract::{Features, System};
-use crate::lower::Route;
+use crate::arch::contract::{Context, Features};
 use crate::lower::tiers::TIERS;
 
 /// The type of the [`Token`] that [`dispatch!`](crate::dispatch) passes to its closure.
@@ -13,8 +12,7 @@ use crate::lower::tiers::TIERS;
 pub struct Tier<const N: usize>(());
 
 impl<const N: usize> Token for Tier<N> {}
-impl<const N: usize> Route for Tier<N> {
-    type Scope = System;
+impl<const N: usize> Context for Tier<N> {
     const TIER: Option<Features> = TIERS[N];
 }
 

@@ -24,7 +24,7 @@
 
 use core::hint::spin_loop as pause;
 
-use crate::arch::contract::GOLDEN;
+use super::GOLDEN;
 
 /// How a retry loop has fared so far.
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use crate::arch::contract::*;
 #[allow(dead_code, reason = "only some back ends list this candidate")]
 impl<W: Word, C: Candidate<W>> Candidate<W> for ByCas<C> {
     const NEEDS: Features = C::NEEDS;
-    const ATOMIC_IN: Extent = C::ATOMIC_IN;
+    const ATOMIC_IN: Scope = C::ATOMIC_IN;
     const LOAD_WRITES: bool = true;
 
     fn describe(out: &mut Lowering, step: Step, order: Ordering) {
@@ -38,7 +38,7 @@ impl<W: Word, C: Candidate<W>> Candidate<W> for ByCas<C> {
         // SAFETY: the same contract. If the first value is torn, the compare-exchange only fails.
         unsafe {
             let mut old = W::Peek::load(ptr, Relaxed);
-            if const { backs_off::<W>(OP) && !matches!(C::ATOMIC_IN, Extent::Thread) } {
+            if const { backs_off::<W>(OP) && !matches!(C::ATOMIC_IN, Scope::Thread) } {
                 let (found, replaced) = C::attempt(ptr, old, old.apply::<OP>(value), order);
                 return if replaced { found } else { contended::<W, C, OP>(ptr, value) };
             }

@@ -1,24 +1,37 @@
 //! From an operation to the candidate that does it.
 //!
-//! [`operation`] names the list to choose from, [`choice`] is the rule for choosing, and [`route`]
-//! applies it with what is known about the CPU, which [`state`] settles once. The other files are
-//! the loops and the candidates that are written once for every back end.
+//! [`route`] takes an operation down its list of candidates, by the rule in [`choice`]. Where the
+//! compiler can't finish that, [`run_time`] tests the features that [`state`] settles once. The other
+//! files are the loops and the candidates that are written once for every back end.
 
 pub(crate) mod backoff;
 mod by_cas;
 pub(crate) mod choice;
 mod idle;
-pub(crate) mod operation;
 #[cfg(all(short_pointers, not(any(miri, asm_atomics_portable))))]
 mod packed;
 pub(crate) mod report;
 pub(crate) mod retry;
-mod route;
+pub(crate) mod route;
+mod run_time;
 pub(crate) mod state;
 pub(crate) mod tiers;
 
-pub use self::route::Auto;
-pub(crate) use self::route::{Baseline, Route};
+use crate::arch::contract::{Context, Features};
+
+/// The context that uses only what the build promises, and so never asks the CPU.
+///
+/// It is for words no wider than a pointer. A wider one might take the lock in this context while
+/// other code uses an instruction on it.
+pub(crate) struct Baseline;
+
+impl Context for Baseline {
+    const TIER: Option<Features> = Some(choice::BUILT_FOR);
+}
+
+/// 2^32 over the golden ratio. Multiplying by it spreads evenly spaced numbers well.
+/// It picks a cell's lock, so it is part of the shared table's format.
+pub(crate) const GOLDEN: u32 = 0x9E37_79B9;
 
 /// Moves its branch aside, so that the other one falls through. A jump costs as much as a
 /// load and a comparison. With `inline(always)` the call would vanish before the compiler took the hint.

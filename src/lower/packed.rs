@@ -12,22 +12,18 @@ use crate::arch::contract::*;
 pub(crate) struct Packed<C>(PhantomData<C>);
 
 impl Word for Pair {
-    type Load<S: Scope> = Packed<<u64 as Word>::Load<S>>;
-    type Store<S: Scope> = Packed<<u64 as Word>::Store<S>>;
-    type Cas<S: Scope> = Packed<<u64 as Word>::Cas<S>>;
-    type Rmw<S: Scope> = Packed<<u64 as Word>::Rmw<S>>;
+    type Load<Cx: Context> = Packed<<u64 as Word>::Load<Cx>>;
+    type Store<Cx: Context> = Packed<<u64 as Word>::Store<Cx>>;
+    type Cas<Cx: Context> = Packed<<u64 as Word>::Cas<Cx>>;
+    type Rmw<Cx: Context> = Packed<<u64 as Word>::Rmw<Cx>>;
     type Idle = Packed<<u64 as Word>::Idle>;
     type Peek = Packed<<u64 as Word>::Peek>;
 }
 
 impl<L: List<u64>> List<Pair> for Packed<L> {
-    type C0 = Packed<L::C0>;
-    type C1 = Packed<L::C1>;
-    type C2 = Packed<L::C2>;
-    type C3 = Packed<L::C3>;
-    type C4 = Packed<L::C4>;
-    type C5 = Packed<L::C5>;
-    const ROWS: [Row; SLOTS] = L::ROWS;
+    type First = Packed<L::First>;
+    const PLACE: Place = L::PLACE;
+    type Rest = Packed<L::Rest>;
 }
 
 #[inline(always)]
@@ -46,7 +42,7 @@ fn unpack(word: u64) -> Pair {
 impl<C: Candidate<u64>> Candidate<Pair> for Packed<C> {
     const NEEDS: Features = C::NEEDS;
     const RMWS: &[Rmw] = C::RMWS;
-    const ATOMIC_IN: Extent = C::ATOMIC_IN;
+    const ATOMIC_IN: Scope = C::ATOMIC_IN;
     const CAS_SETS_FLAG: bool = C::CAS_SETS_FLAG;
     const LOAD_WRITES: bool = C::LOAD_WRITES;
     const EXISTS: bool = C::EXISTS;

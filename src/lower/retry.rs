@@ -9,17 +9,15 @@
 //!
 //! # Safety
 //!
-//! For every function: as for the methods of [`Route`].
+//! For every function: as for those of [`route`].
 #![allow(clippy::missing_safety_doc)]
 
 use core::sync::atomic::Ordering::{self, Relaxed, SeqCst};
 
-use super::Route;
 use super::backoff::Backoff;
-use super::choice::Chosen;
-use super::operation::{Attempt, CasInTurn};
+use super::route::{self, Attempt, CasInTurn};
 use crate::arch::Backend;
-use crate::arch::contract::{Candidate, Isa, Usize, Word};
+use crate::arch::contract::{Candidate, Context, Isa, Usize, Word};
 
 /// Replaces the word by `f` of it, unless `f` returns `None`. Returns the last value that `f` saw,
 /// and whether it was replaced. `fetch` orders the first load, and `order`, which is at least as
@@ -28,7 +26,7 @@ use crate::arch::contract::{Candidate, Isa, Usize, Word};
 /// `INLINE` keeps the contended loop in the caller. That suits a user's closure, which may borrow
 /// variables that a call would force into memory.
 #[inline(always)]
-pub(crate) unsafe fn update<const INLINE: bool, R: Route, W: Word>(
+pub(crate) unsafe fn update<const INLINE: bool, Cx: Context, W: Word>(
     ptr: *mut W,
     order: Ordering,
     fetch: Ordering,
@@ -37,20 +35,20 @@ pub(crate) unsafe fn update<const INLINE: bool, R: Route, W: Word>(
     // SAFETY: the same contract.
     unsafe {
         if const { !Backend::BACKS_OFF } {
-            return take_turns::<R, W>(ptr, order, fetch, f);
+            return take_turns::<Cx, W>(ptr, order, fetch, f);
         }
         let mut backoff = Backoff::new();
         loop {
-            let old = load::<R, W>(ptr, fetch);
+            let old = load::<Cx, W>(ptr, fetch);
             let Some(new) = f(old) else { return (old, false) };
             // It returns `found` and not `old`, since equal pointers may differ in provenance.
-            let (found, replaced) = attempt::<R, W>(ptr, old, new, order);
+            let (found, replaced) = attempt::<Cx, W>(ptr, old, new, order);
             if replaced {
                 return (found, true);
             } else if !INLINE {
-                return persist_apart::<R, W>(ptr, f);
-            } else if const { !has_long_attempt::<R, W>() } {
-                return persist::<true, R, W>(ptr, f);
+                return persist_apart::<Cx, W>(ptr, f);
+            } else if const { !has_long_attempt::<Cx, W>() } {
+                return persist::<true, Cx, W>(ptr, f);
             }
             backoff = stand_aside(ptr, backoff);
         }
@@ -60,7 +58,7 @@ pub(crate) unsafe fn update<const INLINE: bool, R: Route, W: Word>(
 /// [`update`] for a back end that doesn't back off. The first attempt is inside the loop, because
 /// a GPU's warp stays together after a plain loop, but not after one that only some lanes enter.
 #[inline(always)]
-unsafe fn take_turns<R: Route, W: Word>(
+unsafe fn take_turns<Cx: Context, W: Word>(
     ptr: *mut W,
     order: Ordering,
     fetch: Ordering,
@@ -68,9 +66,9 @@ unsafe fn take_turns<R: Route, W: Word>(
 ) -> (W, bool) {
     // SAFETY: the same contract.
     unsafe {
-        let mut old = R::load(ptr, fetch);
+        let mut old = route::load::<Cx, _>(ptr, fetch);
         while let Some(new) = f(old) {
-            match R::cas::<CasInTurn, W>(ptr, old, new, order) {
+            match route::cas::<Cx, CasInTurn, W>(ptr, old, new, order) {
                 (found, false) => old = found,
                 replaced => return replaced,
             }
@@ -81,13 +79,13 @@ unsafe fn take_turns<R: Route, W: Word>(
 
 /// Whether an attempt is a test of the features followed by two inline candidates. That is too long
 /// to have twice in each caller, so the first attempt is then inside the loop too.
-const fn has_long_attempt<R: Route, W: Word>() -> bool {
-    Chosen::<R, Attempt, W>::CHOICE.inline_candidates() > 1
+const fn has_long_attempt<Cx: Context, W: Word>() -> bool {
+    route::choice::<Cx, Attempt, W>().inline_candidates > 1
 }
 
 /// Retries after a failed first attempt, until one succeeds or `f` declines.
 #[inline(always)]
-unsafe fn persist<const INLINE: bool, R: Route, W: Word>(
+unsafe fn persist<const INLINE: bool, Cx: Context, W: Word>(
     ptr: *mut W,
     mut f: impl FnMut(W) -> Option<W>,
 ) -> (W, bool) {
@@ -97,14 +95,14 @@ unsafe fn persist<const INLINE: bool, R: Route, W: Word>(
         unsafe {
             // A call here would make the caller save registers even when it is uncontended. Where
             // the attempt tests the features, the caller has a call already.
-            backoff = if const { INLINE && Chosen::<R, Attempt, W>::CHOICE.is_certain() } {
+            backoff = if const { INLINE && route::choice::<Cx, Attempt, W>().is_certain } {
                 backoff.after_failure(|| look(ptr))
             } else {
                 stand_aside(ptr, backoff)
             };
-            let old = load::<R, W>(ptr, SeqCst);
+            let old = load::<Cx, W>(ptr, SeqCst);
             let Some(new) = f(old) else { return (old, false) };
-            let (found, replaced) = attempt_again::<R, W>(ptr, old, new);
+            let (found, replaced) = attempt_again::<Cx, W>(ptr, old, new);
             if replaced {
                 return (found, true);
             }
@@ -114,30 +112,30 @@ unsafe fn persist<const INLINE: bool, R: Route, W: Word>(
 
 #[cold]
 #[inline(never)]
-unsafe fn persist_apart<R: Route, W: Word>(
+unsafe fn persist_apart<Cx: Context, W: Word>(
     ptr: *mut W,
     f: impl FnMut(W) -> Option<W>,
 ) -> (W, bool) {
     // SAFETY: the same contract.
-    unsafe { persist::<false, R, W>(ptr, f) }
+    unsafe { persist::<false, Cx, W>(ptr, f) }
 }
 
 #[inline]
-unsafe fn load<R: Route, W: Word>(ptr: *mut W, order: Ordering) -> W {
+unsafe fn load<Cx: Context, W: Word>(ptr: *mut W, order: Ordering) -> W {
     // SAFETY: the same contract.
-    unsafe { R::load(ptr, order) }
+    unsafe { route::load::<Cx, _>(ptr, order) }
 }
 
 #[inline]
-unsafe fn attempt<R: Route, W: Word>(ptr: *mut W, old: W, new: W, order: Ordering) -> (W, bool) {
+unsafe fn attempt<Cx: Context, W: Word>(ptr: *mut W, old: W, new: W, order: Ordering) -> (W, bool) {
     // SAFETY: the same contract.
-    unsafe { R::cas::<Attempt, W>(ptr, old, new, order) }
+    unsafe { route::cas::<Cx, Attempt, W>(ptr, old, new, order) }
 }
 
 #[inline]
-unsafe fn attempt_again<R: Route, W: Word>(ptr: *mut W, old: W, new: W) -> (W, bool) {
+unsafe fn attempt_again<Cx: Context, W: Word>(ptr: *mut W, old: W, new: W) -> (W, bool) {
     // SAFETY: the same contract.
-    unsafe { attempt::<R, W>(ptr, old, new, SeqCst) }
+    unsafe { attempt::<Cx, W>(ptr, old, new, SeqCst) }
 }
 
 /// Follows a failed compare-exchange, and waits if other threads keep writing the word. The caller

@@ -1,217 +1,212 @@
-//! Routes: the ways from an operation to the candidate that does it.
+//! From an operation to the candidate that does it.
 //!
-//! If the compiler knows enough to choose, an operation is just its candidate's instructions.
-//! Otherwise it loads the cached features, and tests them for each inline candidate in turn. The
-//! other candidates are in [`cold`], which does the whole operation, so that the inline path needs
-//! no stack frame.
+//! Each `if const` is decided when the operation is compiled, even in a debug build. So if the
+//! compiler knows enough to choose, an operation is just its candidate's instructions.
 //!
-//! Before first use the cache is empty, and every test fails. The operation then settles the
-//! features, and later ones pass their test.
+//! # Safety
 //!
-//! Each `if const` below is decided when the operation is compiled, even in a debug build.
+//! For every function: `ptr` is aligned to the word's size and valid for atomic access, and the
+//! process has settled on the features in `Cx::TIER`, or the build is for them.
+#![allow(clippy::missing_safety_doc)]
 
 use core::sync::atomic::Ordering;
 
-use super::choice::{Choice, Chosen, require_support};
-use super::operation::{Cas, CasFound, Load, Operation, Store};
-use super::state::{self, BUILT_FOR, Cache, DETECTS, State};
+use super::choice::{Choice, is_known, may_run, require_support};
+use super::{run_time, state};
 use crate::arch::contract::*;
 
-/// What is known at compile time about the CPU, and about who shares a word. Every token is one.
-///
-/// # Safety
-///
-/// For every method: `ptr` is aligned to the word's size and valid for atomic access, and the
-/// process has settled on the features in `TIER`, or the build is for them.
-#[allow(clippy::missing_safety_doc)]
-pub(crate) trait Route: Sized {
-    type Scope: Scope;
-
-    /// Exactly the features to use. With `None`, those that the build isn't for are tested at run time.
-    const TIER: Option<Features> = None;
-
-    #[inline(always)]
-    unsafe fn perform<O: Operation<W>, W: Word>(
-        ptr: *mut W,
-        a: O::A,
-        b: O::B,
-        order: Ordering,
-    ) -> O::Output {
-        const { require_support::<W>() };
-        macro_rules! run_if_certain {
-            ($slot:literal, $candidate:ty) => {
-                if const { Chosen::<Self, O, W>::CHOICE.is_only($slot) } {
-                    // SAFETY: the caller vouches for `ptr` and for the features.
-                    return unsafe { O::run::<$candidate>(ptr, a, b, order) };
-                }
-            };
-        }
-        each_slot!(O::List<Self::Scope>, W, run_if_certain);
-
-        let cached = state::cached();
-        macro_rules! run_if_inline {
-            ($slot:literal, $candidate:ty) => {
-                if const { runs_untested(Chosen::<Self, O, W>::CHOICE, O::STEP, $slot) } {
-                    // SAFETY: the caller vouches for `ptr`, and every CPU has this candidate.
-                    let output = unsafe { O::run::<$candidate>(ptr, a, b, order) };
-                    let first_use = DETECTS && !cached.is_settled();
-                    return if first_use { settle_after(output, Cache::here()) } else { output };
-                }
-                if const { Chosen::<Self, O, W>::CHOICE.is_inline($slot) } {
-                    if cached.has(const { State::needed_for(<$candidate>::NEEDS) }) {
-                        // SAFETY: the caller vouches for `ptr`, and the CPU has the features.
-                        return unsafe { O::run::<$candidate>(ptr, a, b, order) };
-                    }
-                }
-            };
-        }
-        each_slot!(O::List<Self::Scope>, W, run_if_inline);
-
-        // SAFETY: the same contract.
-        O::after_cold(unsafe { cold::<Self, O, W>(ptr, a, b, order, Cache::here()) })
-    }
-
-    #[inline(always)]
-    unsafe fn load<W: Word>(ptr: *mut W, order: Ordering) -> W {
-        // SAFETY: the same contract.
-        unsafe { Self::perform::<Load, W>(ptr, (), (), order) }
-    }
-
-    #[inline(always)]
-    unsafe fn store<W: Word>(ptr: *mut W, value: W, order: Ordering) {
-        // SAFETY: the same contract.
-        unsafe { Self::perform::<Store, W>(ptr, value, (), order) }
-    }
-
-    /// The compare-exchange `O`, which is `Cas`, `CasWeak` or `Attempt`. While the choice is open, a
-    /// strong one stands in for all three, so that they share their cold path.
-    #[inline(always)]
-    unsafe fn cas<O, W: Word>(ptr: *mut W, old: W, new: W, order: Ordering) -> (W, bool)
-    where
-        O: Operation<W, A = W, B = W, Output = (W, bool)>,
-    {
-        // SAFETY: the same contract.
-        unsafe {
-            if const { Chosen::<Self, O, W>::CHOICE.is_certain() } {
-                Self::perform::<O, W>(ptr, old, new, order)
-            } else if const { Chosen::<Self, O, W>::CHOICE.best_sets_flag() } {
-                Self::perform::<Cas, W>(ptr, old, new, order)
-            } else {
-                // One comparison after the paths have met is shorter than one in each path, and
-                // lets the cold path return in registers.
-                let found = Self::perform::<CasFound, W>(ptr, old, new, order);
-                (found, found == old)
-            }
-        }
-    }
-}
-
-/// The default for [`Atomic`](crate::Atomic), with which each operation asks about the CPU itself,
-/// and is atomic in the whole system.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(
-    feature = "zerocopy",
-    derive(zerocopy::FromBytes, zerocopy::KnownLayout, zerocopy::Unaligned)
-)]
-#[repr(C)]
-pub struct Auto([u8; 0]);
-
-impl Route for Auto {
-    type Scope = System;
-}
-
-/// A scope's own route asks about the CPU as [`Auto`] does.
-macro_rules! scopes {
-    ($($scope:ident),*) => {$(
-        impl Route for $scope {
-            type Scope = Self;
-        }
-    )*};
-}
-
-scopes!(Thread, WorkGroup, Device);
-
-/// The route that uses only what the build promises, and so never asks the CPU.
-///
-/// It is for words no wider than a pointer. A wider one might take the lock by this route while
-/// other code uses an instruction on it.
-pub(crate) struct Baseline;
-
-impl Route for Baseline {
-    type Scope = System;
-    const TIER: Option<Features> = Some(BUILT_FOR);
-}
-
-/// Whether `slot` may run before the features are settled, when a better candidate may yet turn
-/// out to be there. The candidate that every CPU has may, because it is atomic against the newer ones.
-/// A load is the exception: that candidate's may write, and the memory may be read-only.
-const fn runs_untested(choice: Choice, step: Step, slot: usize) -> bool {
-    choice.is_inline(slot) && choice.is_last(slot) && !matches!(step, Step::Load)
-}
-
-/// Runs an operation for the first time, or on a CPU that lacks every inline candidate.
-///
-/// # Safety
-///
-/// As for the methods of [`Route`].
-#[cold]
-#[inline(never)]
-unsafe fn cold<R: Route, O: Operation<W>, W: Word>(
+/// Does the operation `O`, which is one of those at the end of this file.
+#[inline(always)]
+pub(crate) unsafe fn perform<Cx: Context, O: Operation<W>, W: Word>(
     ptr: *mut W,
     a: O::A,
     b: O::B,
     order: Ordering,
-    cache: Cache,
 ) -> O::Output {
-    let cached = cache.read();
-    // Where only `cpu::init` can tell the features, leave the way open for it as long as possible,
-    // which is until there is a choice between the lock and an instruction.
-    if const { DETECTS || Chosen::<R, O, W>::CHOICE.may_lock() } && !cached.is_settled() {
-        // SAFETY: the same contract.
-        return unsafe { first_use::<R, O, W>(ptr, a, b, order, cache) };
-    }
-    macro_rules! run_if_present {
-        ($slot:literal, $candidate:ty) => {
-            if const { Chosen::<R, O, W>::CHOICE.may_run($slot) } {
-                let is_last = const { Chosen::<R, O, W>::CHOICE.is_last($slot) };
-                if is_last || cached.has(const { State::needed_for(<$candidate>::NEEDS) }) {
-                    // SAFETY: the caller vouches for `ptr`, and the CPU has the features.
-                    return unsafe { O::run::<$candidate>(ptr, a, b, order) };
-                }
-            }
-        };
-    }
-    each_slot!(O::List<R::Scope>, W, run_if_present);
-    // SAFETY: the last slot that may run always does.
-    unsafe { core::hint::unreachable_unchecked() }
-}
-
-/// Settles the features and starts again. It is apart from [`cold`] so that older CPUs, which go
-/// there on every operation, don't pay for its stack frame.
-///
-/// # Safety
-///
-/// As for the methods of [`Route`].
-#[cold]
-#[inline(never)]
-unsafe fn first_use<R: Route, O: Operation<W>, W: Word>(
-    ptr: *mut W,
-    a: O::A,
-    b: O::B,
-    order: Ordering,
-    cache: Cache,
-) -> O::Output {
-    cache.fill();
+    const { require_support::<W>() };
     // SAFETY: the same contract.
-    unsafe { cold::<R, O, W>(ptr, a, b, order, cache) }
+    unsafe { choose::<Cx, O, W, O::List<Cx>>(ptr, a, b, order) }
 }
 
-/// Settles the features after an operation that didn't need them, and hands its output back, so
-/// that the caller needn't save that across the call.
-#[cold]
-#[inline(never)]
-fn settle_after<T>(output: T, cache: Cache) -> T {
-    cache.fill();
-    // Without this the compiler would see that the output is unchanged, and save it after all.
-    core::hint::black_box(output)
+/// Goes down the list `L` for as long as the compiler can tell what to do.
+#[inline(always)]
+unsafe fn choose<Cx: Context, O: Operation<W>, W: Word, L: List<W>>(
+    ptr: *mut W,
+    a: O::A,
+    b: O::B,
+    order: Ordering,
+) -> O::Output {
+    // SAFETY: the same contract, and a candidate runs here only if its features are known.
+    unsafe {
+        if const { !may_run::<Cx, W, L>(O::STEP) } {
+            choose::<Cx, O, W, L::Rest>(ptr, a, b, order)
+        } else if const { is_known::<Cx, W, L>() } {
+            O::run::<L::First>(ptr, a, b, order)
+        } else {
+            run_time::choose_inline::<Cx, O, W, L>(ptr, a, b, order, state::cached())
+        }
+    }
 }
+
+#[inline(always)]
+pub(crate) unsafe fn load<Cx: Context, W: Word>(ptr: *mut W, order: Ordering) -> W {
+    // SAFETY: the same contract.
+    unsafe { perform::<Cx, Load, W>(ptr, (), (), order) }
+}
+
+#[inline(always)]
+pub(crate) unsafe fn store<Cx: Context, W: Word>(ptr: *mut W, value: W, order: Ordering) {
+    // SAFETY: the same contract.
+    unsafe { perform::<Cx, Store, W>(ptr, value, (), order) }
+}
+
+/// The compare-exchange `O`, in any of its forms. While the choice is open, a strong one stands in
+/// for them all, so that they share their cold path.
+#[inline(always)]
+pub(crate) unsafe fn cas<Cx, O, W>(ptr: *mut W, old: W, new: W, order: Ordering) -> (W, bool)
+where
+    Cx: Context,
+    O: Operation<W, A = W, B = W, Output = (W, bool)>,
+    W: Word,
+{
+    // SAFETY: the same contract.
+    unsafe {
+        if const { choice::<Cx, O, W>().is_certain } {
+            perform::<Cx, O, W>(ptr, old, new, order)
+        } else if const { choice::<Cx, O, W>().cas_sets_flag } {
+            perform::<Cx, Cas, W>(ptr, old, new, order)
+        } else {
+            // One comparison after the paths have met is shorter than one in each path, and
+            // lets the cold path return in registers.
+            let found = perform::<Cx, CasFound, W>(ptr, old, new, order);
+            (found, found == old)
+        }
+    }
+}
+
+/// What is left of the list of `O` at compile time.
+pub(super) const fn choice<Cx: Context, O: Operation<W>, W: Word>() -> Choice {
+    Choice::of::<Cx, W, O::List<Cx>>(O::STEP)
+}
+
+/// Names the list that an operation chooses from, and the method that it calls on its choice.
+pub(crate) trait Operation<W: Word> {
+    const STEP: Step;
+    type List<Cx: Context>: List<W>;
+    /// The operands. One that is missing is `()`, which takes no register.
+    type A;
+    type B;
+    type Output;
+
+    /// # Safety
+    ///
+    /// As for the methods of [`Candidate`].
+    unsafe fn run<C: Candidate<W>>(
+        ptr: *mut W,
+        a: Self::A,
+        b: Self::B,
+        order: Ordering,
+    ) -> Self::Output;
+
+    /// Applied to a result that comes back from the cold path.
+    #[inline(always)]
+    fn after_cold(output: Self::Output) -> Self::Output {
+        output
+    }
+}
+
+/// Declares an operation: its name, its list, its step, and the body of `run`.
+macro_rules! operation {
+    (
+        $(#[$doc:meta])*
+        $name:ident $(<$op:ident>)?: $list:ty, $step:expr,
+        |$ptr:ident, $a:tt: $a_type:ty, $b:tt: $b_type:ty, $order:tt| -> $output:ty $run:block
+        $($more:item)?
+    ) => {
+        $(#[$doc])*
+        pub(crate) struct $name $(<const $op: Rmw>)?;
+
+        impl<W: Word $(, const $op: Rmw)?> Operation<W> for $name $(<$op>)? {
+            const STEP: Step = $step;
+            type List<Cx: Context> = $list;
+            type A = $a_type;
+            type B = $b_type;
+            type Output = $output;
+
+            #[inline(always)]
+            unsafe fn run<C: Candidate<W>>(
+                $ptr: *mut W,
+                $a: $a_type,
+                $b: $b_type,
+                $order: Ordering,
+            ) -> $output {
+                // SAFETY: the same contract.
+                unsafe { $run }
+            }
+
+            $($more)?
+        }
+    };
+}
+
+operation! { Load: W::Load<Cx>, Step::Load, |ptr, _: (), _: (), order| -> W { C::load(ptr, order) } }
+
+operation! {
+    Store: W::Store<Cx>, Step::Store,
+    |ptr, value: W, _: (), order| -> () { C::store(ptr, value, order) }
+}
+
+operation! {
+    Cas: W::Cas<Cx>, Step::Cas,
+    |ptr, old: W, new: W, order| -> (W, bool) { C::cas(ptr, old, new, order) }
+
+    /// The cold path returns this pair on the stack. Rebuilding it here stops LLVM from sending
+    /// the inline path's result through the stack as well.
+    #[inline(always)]
+    fn after_cold((found, replaced): (W, bool)) -> (W, bool) {
+        (found, replaced as u8 != 0)
+    }
+}
+
+operation! {
+    /// A compare-exchange that returns only the value that it found.
+    CasFound: W::Cas<Cx>, Step::Cas,
+    |ptr, old: W, new: W, order| -> W { C::cas(ptr, old, new, order).0 }
+}
+
+operation! {
+    CasWeak: W::Cas<Cx>, Step::Cas,
+    |ptr, old: W, new: W, order| -> (W, bool) { C::cas_weak(ptr, old, new, order) }
+}
+
+operation! {
+    Attempt: W::Cas<Cx>, Step::Cas,
+    |ptr, old: W, new: W, order| -> (W, bool) { C::attempt(ptr, old, new, order) }
+}
+
+operation! {
+    CasInTurn: W::Cas<Cx>, Step::Cas,
+    |ptr, old: W, new: W, order| -> (W, bool) { C::cas_in_turn(ptr, old, new, order) }
+}
+
+operation! {
+    Fetch<OP>: W::Rmw<Cx>, Step::Rmw(OP, Returns::Old),
+    |ptr, value: W, _: (), order| -> W { C::rmw::<OP>(ptr, value, order) }
+}
+
+operation! {
+    Modify<OP>: W::Rmw<Cx>, Step::Rmw(OP, Returns::Nothing),
+    |ptr, value: W, _: (), order| -> () { C::modify::<OP>(ptr, value, order) }
+}
+
+operation! {
+    TestBit<OP>: W::Rmw<Cx>, Step::Rmw(OP, Returns::Bit),
+    |ptr, bit: u32, _: (), order| -> bool { C::bit::<OP>(ptr, bit, order) }
+}
+
+operation! {
+    SubAndTest: W::Rmw<Cx>, Step::Rmw(SUB, Returns::IsZero),
+    |ptr, value: W, _: (), order| -> bool { C::sub_and_test(ptr, value, order) }
+}
+
+operation! { Idle: W::Idle, Step::Idle, |ptr, seen: W, _: (), _| -> () { C::idle(ptr, seen) } }

@@ -7,21 +7,16 @@
 use core::ptr::null_mut;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::{Baseline, Route};
+use super::choice::{BUILT_FOR, USABLE};
+use super::{Baseline, route};
 use crate::arch::Backend;
-use crate::arch::contract::{Extension, Features, Isa, Source, StateCopy};
+use crate::arch::contract::{Detect, Extension, Features, Isa, Source};
 use crate::os;
 
 /// The features that `cpu::init` accepts. The portable back end accepts and ignores any, so that a
 /// program that calls it also runs under Miri.
 pub(crate) const ACCEPTED: Features =
     if Backend::IN_ASSEMBLY { Extension::all(Backend::EXTENSIONS) } else { Features(!0) };
-
-/// The features that this build can use if the CPU has them.
-pub(crate) const USABLE: Features = Extension::usable(Backend::EXTENSIONS, ACCEPTED);
-
-/// The features that this build is compiled for, so that every CPU that runs it has them.
-pub(crate) const BUILT_FOR: Features = Extension::built_for(Backend::EXTENSIONS);
 
 /// Whether there is a way to ask for the features. If not, only `cpu::init` can add any.
 pub(crate) const DETECTS: bool = has_any(Backend::SOURCES);
@@ -72,7 +67,7 @@ cfg_if::cfg_if! {
     if #[cfg(target_has_atomic = "32")] {
         use core::sync::atomic::AtomicU32;
 
-        use super::operation::Cas;
+        use super::route::Cas;
         use crate::arch::contract::Feature;
 
         static STATE: AtomicU32 = AtomicU32::new(0);
@@ -86,7 +81,7 @@ cfg_if::cfg_if! {
         fn store_first(word: &AtomicU32, state: State) -> State {
             // SAFETY: the word is borrowed, and the baseline needs no detection. Core's
             // compare-exchange would call a libgcc helper on AArch64.
-            match unsafe { Baseline::cas::<Cas, u32>(word.as_ptr(), 0, state.0, Relaxed) } {
+            match unsafe { route::cas::<Baseline, Cas, u32>(word.as_ptr(), 0, state.0, Relaxed) } {
                 (_, true) => state,
                 (earlier, false) => State(earlier),
             }
@@ -147,7 +142,7 @@ impl Cache {
     pub(crate) fn read(self) -> State {
         if const { Backend::COPIES_STATE } {
             // SAFETY: the copy is an aligned word, in an object that is running.
-            State(unsafe { Baseline::load(self.0[0], Relaxed) })
+            State(unsafe { route::load::<Baseline, _>(self.0[0], Relaxed) })
         } else {
             load()
         }
@@ -160,7 +155,7 @@ impl Cache {
         let state = State::settled_on(current());
         if const { Backend::COPIES_STATE } {
             // SAFETY: as in `read`.
-            unsafe { Baseline::store(self.0[0], state.0, Relaxed) };
+            unsafe { route::store::<Baseline, _>(self.0[0], state.0, Relaxed) };
         }
     }
 }

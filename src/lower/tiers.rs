@@ -2,55 +2,35 @@
 //!
 //! A tier is a set of the features that some candidate needs. There is one for each such set that a
 //! process can settle on, so a token always chooses from the very features that other code sees.
+//!
+//! The lists for `Idle` are left out. It runs when there is time to spare, so it always tests at run time.
 
-use super::choice::Choice;
-use super::state::{self, BUILT_FOR, USABLE};
+use super::choice::{BUILT_FOR, USABLE, can_do, may_run};
+use super::state;
 use crate::arch::Backend;
 use crate::arch::contract::*;
 
 /// How many copies of its closure `dispatch!` has room for.
 const MAX_TIERS: usize = 8;
 
-/// The lists of one width. `Idle` is left out: it runs when there is time to spare, so it always
-/// tests at run time.
-#[derive(Clone, Copy)]
-struct Lists {
-    load: [Row; SLOTS],
-    store: [Row; SLOTS],
-    cas: [Row; SLOTS],
-    rmw: [Row; SLOTS],
-}
-
-const fn lists<W: Word>() -> Lists {
-    Lists {
-        load: W::Load::<System>::ROWS,
-        store: W::Store::<System>::ROWS,
-        cas: W::Cas::<System>::ROWS,
-        rmw: W::Rmw::<System>::ROWS,
-    }
-}
-
-const WIDTHS: &[Lists] = &[
-    lists::<u8>(),
-    lists::<u16>(),
-    lists::<u32>(),
-    lists::<u64>(),
-    lists::<u128>(),
-    lists::<Ptr>(),
-    lists::<Pair>(),
-];
-
 /// The features that tell the tiers apart.
-const DECIDING: Features = {
-    let (mut needed, mut index) = (Features::NONE, 0);
-    while index < WIDTHS.len() * SLOTS {
-        let (Lists { load, store, cas, rmw }, slot) = (WIDTHS[index / SLOTS], index % SLOTS);
-        needed = needed.union(load[slot].needs).union(store[slot].needs);
-        needed = needed.union(cas[slot].needs).union(rmw[slot].needs);
-        index += 1;
+const DECIDING: Features = (needed_by::<u8>().union(needed_by::<u16>()))
+    .union(needed_by::<u32>().union(needed_by::<u64>()).union(needed_by::<u128>()))
+    .union(needed_by::<Ptr>().union(needed_by::<Pair>()))
+    .intersection(USABLE);
+
+/// The features that any candidate for `W` needs.
+const fn needed_by<W: Word>() -> Features {
+    const fn in_list<W: Word, L: List<W>>() -> Features {
+        if L::First::LOCKS {
+            Features::NONE
+        } else {
+            L::First::NEEDS.union(in_list::<W, L::Rest>())
+        }
     }
-    needed.intersection(USABLE)
-};
+    let accesses = in_list::<W, W::Load<Auto>>().union(in_list::<W, W::Store<Auto>>());
+    accesses.union(in_list::<W, W::Cas<Auto>>()).union(in_list::<W, W::Rmw<Auto>>())
+}
 
 /// The tiers, the best first. Those past the last are `None`.
 pub(crate) const TIERS: [Option<Features>; MAX_TIERS] = {
@@ -60,7 +40,13 @@ pub(crate) const TIERS: [Option<Features>; MAX_TIERS] = {
         let settled = Extension::usable(Backend::EXTENSIONS, subset.union(BUILT_FOR));
         if settled.intersection(DECIDING).0 == subset.0 {
             assert!(count < MAX_TIERS, "`dispatch!` needs another arm for this many tiers");
-            check_lock_freedom(settled);
+            check_lock_freedom::<u8>(settled);
+            check_lock_freedom::<u16>(settled);
+            check_lock_freedom::<u32>(settled);
+            check_lock_freedom::<u64>(settled);
+            check_lock_freedom::<u128>(settled);
+            check_lock_freedom::<Ptr>(settled);
+            check_lock_freedom::<Pair>(settled);
             tiers[count] = Some(settled);
             count += 1;
         }
@@ -94,30 +80,34 @@ pub(crate) fn current() -> usize {
     index
 }
 
-/// Stops the build unless, on a CPU with these features, all operations on a width agree about
+/// Stops the build unless, on a CPU with these features, all operations on `W` agree about
 /// whether to take the lock, both with a token and without. Otherwise they would lose updates.
-const fn check_lock_freedom(cpu: Features) {
-    let mut width = 0;
-    while width < WIDTHS.len() {
-        let Lists { load, store, cas, rmw } = WIDTHS[width];
-        let locks = Choice::automatic(cas, Step::Cas).locks(cpu);
-        check_agreement(load, Step::Load, cpu, locks);
-        check_agreement(store, Step::Store, cpu, locks);
-        check_agreement(cas, Step::Cas, cpu, locks);
-        let mut op = 0;
-        while op < INTEGER_RMWS.len() {
-            check_agreement(rmw, Step::Rmw(INTEGER_RMWS[op], Returns::Old), cpu, locks);
-            op += 1;
-        }
-        width += 1;
+const fn check_lock_freedom<W: Word>(cpu: Features) {
+    let expected = locks::<W, W::Cas<Auto>>(Step::Cas, cpu, false);
+    check_agreement::<W, W::Load<Auto>>(Step::Load, cpu, expected);
+    check_agreement::<W, W::Store<Auto>>(Step::Store, cpu, expected);
+    check_agreement::<W, W::Cas<Auto>>(Step::Cas, cpu, expected);
+    let mut ops = INTEGER_RMWS;
+    while let [op, rest @ ..] = ops {
+        check_agreement::<W, W::Rmw<Auto>>(Step::Rmw(*op, Returns::Old), cpu, expected);
+        ops = rest;
     }
 }
 
-const fn check_agreement(rows: [Row; SLOTS], step: Step, cpu: Features, locks: bool) {
-    let with_token = Choice::new(rows, step, Some(cpu), Extent::System).locks(cpu);
-    let without = Choice::automatic(rows, step).locks(cpu);
+const fn check_agreement<W: Word, L: List<W>>(step: Step, cpu: Features, expected: bool) {
     assert!(
-        with_token == locks && without == locks,
+        locks::<W, L>(step, cpu, true) == expected && locks::<W, L>(step, cpu, false) == expected,
         "on some CPU, one operation on a width takes the lock and another uses an instruction"
     );
+}
+
+/// Whether `step` gets to the end of `L` on a CPU with these features. With a token, even the
+/// candidates that aren't worth a test may run.
+const fn locks<W: Word, L: List<W>>(step: Step, cpu: Features, with_token: bool) -> bool {
+    let fits = if with_token { can_do::<Auto, W, L>(step) } else { may_run::<Auto, W, L>(step) };
+    if fits && cpu.covers(L::First::NEEDS) {
+        L::First::LOCKS
+    } else {
+        locks::<W, L::Rest>(step, cpu, with_token)
+    }
 }

@@ -16,7 +16,7 @@ pub(crate) mod counter;
 mod execution;
 pub mod ipc;
 mod location;
-mod route;
+pub(crate) mod route;
 mod sleepers;
 mod slot;
 mod spurious;
@@ -25,7 +25,6 @@ mod turn;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use self::location::Location;
-pub(crate) use self::route::{Route, retry};
 pub(crate) use self::slot::Slot;
 
 /// State that loom doesn't see. It must not be held across an operation of loom's, since all the

@@ -1,58 +1,62 @@
-//! Stands in for `lower::Route` and `lower::retry`, through which every method of an `Atomic`
-//! reaches its word. The signatures are theirs, with a [`Location`] for the address.
+//! Stands in for `lower::route`, through which the methods of an `Atomic` reach its word. The
+//! signatures are that module's, with a [`Location`] for the address. The context is ignored, since
+//! loom has neither CPU features nor scopes.
 //!
 //! # Safety
 //!
 //! The functions ask nothing of their callers. They are `unsafe` because those that they replace are.
-#![allow(clippy::missing_safety_doc)]
+#![allow(clippy::missing_safety_doc, clippy::extra_unused_type_parameters)]
 
 use core::ptr::from_ref;
 use core::sync::atomic::Ordering;
 
 use super::Location;
-use crate::arch::contract::{Candidate, Features, Lowering, Rmw, Scope, Step, Word};
-use crate::lower;
-use crate::lower::operation::{Cas, CasWeak, Operation};
+use crate::arch::contract::{Candidate, Lowering, Rmw, Step, Word};
+use crate::lower::route::{Cas, CasWeak, Operation};
 
-/// Every token takes the same route, since loom has neither CPU features nor scopes.
-pub(crate) trait Route {
-    type Scope: Scope;
-    const TIER: Option<Features>;
-
-    unsafe fn load<W: Word>(word: &Location<W>, order: Ordering) -> W {
-        word.load(order)
-    }
-
-    unsafe fn store<W: Word>(word: &Location<W>, value: W, order: Ordering) {
-        word.store(value, order);
-    }
-
-    unsafe fn cas<O: Exchange, W: Word>(
-        word: &Location<W>,
-        old: W,
-        new: W,
-        (success, failure): (Ordering, Ordering),
-    ) -> (W, bool) {
-        if O::IS_WEAK && super::spurious::fails() {
-            return (word.load(failure), false);
-        }
-        flatten(word.compare_exchange(old, new, success, failure))
-    }
-
-    unsafe fn perform<O: Operation<W>, W: Word>(
-        word: &Location<W>,
-        a: O::A,
-        b: O::B,
-        order: Ordering,
-    ) -> O::Output {
-        // SAFETY: this is the address that `OnLoom` expects.
-        unsafe { O::run::<OnLoom>(from_ref(word).cast_mut().cast(), a, b, order) }
-    }
+pub(crate) unsafe fn perform<Cx, O: Operation<W>, W: Word>(
+    word: &Location<W>,
+    a: O::A,
+    b: O::B,
+    order: Ordering,
+) -> O::Output {
+    // SAFETY: this is the address that `OnLoom` expects.
+    unsafe { O::run::<OnLoom>(from_ref(word).cast_mut().cast(), a, b, order) }
 }
 
-impl<R: lower::Route> Route for R {
-    type Scope = R::Scope;
-    const TIER: Option<Features> = R::TIER;
+pub(crate) unsafe fn load<Cx, W: Word>(word: &Location<W>, order: Ordering) -> W {
+    word.load(order)
+}
+
+pub(crate) unsafe fn store<Cx, W: Word>(word: &Location<W>, value: W, order: Ordering) {
+    word.store(value, order);
+}
+
+pub(crate) unsafe fn cas<Cx, O: Exchange, W: Word>(
+    word: &Location<W>,
+    old: W,
+    new: W,
+    (success, failure): (Ordering, Ordering),
+) -> (W, bool) {
+    if O::IS_WEAK && super::spurious::fails() {
+        return (word.load(failure), false);
+    }
+    flatten(word.compare_exchange(old, new, success, failure))
+}
+
+/// Stands in for the function of this name in `lower::retry`.
+pub(crate) unsafe fn update<const INLINE: bool, Cx, W: Word>(
+    word: &Location<W>,
+    order: Ordering,
+    fetch: Ordering,
+    f: impl FnMut(W) -> Option<W>,
+) -> (W, bool) {
+    flatten(word.try_update(order, fetch, f))
+}
+
+fn flatten<W: Copy>(result: Result<W, W>) -> (W, bool) {
+    let (Ok(found) | Err(found)) = result;
+    (found, result.is_ok())
 }
 
 pub(crate) trait Exchange {
@@ -82,23 +86,4 @@ impl<W: Word> Candidate<W> for OnLoom {
     unsafe fn idle(_: *mut W, _: W) {
         loom::thread::yield_now();
     }
-}
-
-pub(crate) mod retry {
-    use super::{Location, Ordering, Word, flatten};
-
-    #[allow(clippy::extra_unused_type_parameters)]
-    pub(crate) unsafe fn update<const INLINE: bool, R, W: Word>(
-        word: &Location<W>,
-        order: Ordering,
-        fetch: Ordering,
-        f: impl FnMut(W) -> Option<W>,
-    ) -> (W, bool) {
-        flatten(word.try_update(order, fetch, f))
-    }
-}
-
-fn flatten<W: Copy>(result: Result<W, W>) -> (W, bool) {
-    let (Ok(found) | Err(found)) = result;
-    (found, result.is_ok())
 }

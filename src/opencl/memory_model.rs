@@ -5,7 +5,6 @@ use core::fmt;
 use crate::Ordering;
 use crate::arch::Backend;
 use crate::arch::contract::Isa;
-use crate::lower::Route;
 
 /// Evaluates `$body` with `$token` as the token for a [`MemoryScope`]. On a CPU there is one copy of
 /// the body, even if the scope isn't a constant.
@@ -157,7 +156,7 @@ pub fn atomic_work_item_fence(_flags: u32, order: MemoryOrder, scope: MemoryScop
     if order != MemoryOrder::Relaxed {
         #[cfg(model)]
         return crate::fence(order.into());
-        in_scope!(scope, S => Backend::scoped_fence::<<S as Route>::Scope>(order.into()));
+        in_scope!(scope, S => Backend::scoped_fence::<S>(order.into()));
     }
 }
 

@@ -7,8 +7,7 @@ use core::sync::atomic::fence;
 
 use critical_section::{CriticalSection, Mutex};
 
-use crate::arch::Backend;
-use crate::arch::contract::Isa;
+use crate::arch::launder;
 
 pub(super) const NAME: &str = "critical section";
 
@@ -110,13 +109,13 @@ pub(super) unsafe fn load<W: Copy>(ptr: *mut W, _: Ordering) -> W {
 pub(super) unsafe fn update<W: Copy>(ptr: *mut W, f: impl FnOnce(W) -> Option<W>) -> W {
     exclusively(|_| {
         // The word may be an `AtomicCell`, with padding and with pointers that travel as integers.
-        Backend::launder_memory(ptr.cast());
+        launder::in_memory(ptr.cast());
         // SAFETY: the caller vouches for `ptr`, and the section excludes every other write.
         let old = unsafe { ptr.read() };
         if let Some(new) = f(old) {
             // SAFETY: as for the read. Only assembly reads the word outside a section.
             unsafe { ptr.write(new) };
-            Backend::launder_memory(ptr.cast());
+            launder::in_memory(ptr.cast());
         }
         old
     })

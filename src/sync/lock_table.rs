@@ -11,8 +11,8 @@ use super::machine::ThisMachine;
 pub(crate) use super::protocol::lock::Version;
 use super::protocol::lock::{Locks, SeqLock, Several};
 use super::table::{LOCKS, Table};
-use crate::arch::contract::{GOLDEN, Ptr, Value};
-use crate::lower::{Baseline, Route};
+use crate::arch::contract::{Ptr, Value};
+use crate::lower::{Baseline, GOLDEN, route};
 
 pub(super) const NAME: &str = "lock table";
 
@@ -123,7 +123,7 @@ unsafe fn load_parts<W: Value>(ptr: *mut W) -> W {
     // SAFETY: the word is aligned for its parts, they fill it, and any bits are a valid `Value`.
     unsafe {
         for index in 0..size_of::<W>() / size_of::<Ptr>() {
-            let part = Baseline::load(ptr.cast::<Ptr>().add(index), Relaxed);
+            let part = route::load::<Baseline, _>(ptr.cast::<Ptr>().add(index), Relaxed);
             value.as_mut_ptr().cast::<Ptr>().add(index).write_unaligned(part);
         }
         value.assume_init()
@@ -139,7 +139,7 @@ unsafe fn store_parts<W: Value>(ptr: *mut W, value: W) {
         // SAFETY: the word is aligned for its parts, and `value` has as many.
         unsafe {
             let part = (&raw const value).cast::<Ptr>().add(index).read_unaligned();
-            Baseline::store(ptr.cast::<Ptr>().add(index), part, Relaxed);
+            route::store::<Baseline, _>(ptr.cast::<Ptr>().add(index), part, Relaxed);
         }
     }
 }

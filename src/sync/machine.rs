@@ -9,9 +9,9 @@ use core::sync::atomic::Ordering;
 use super::protocol::{Machine, Shared};
 use crate::arch::Backend;
 use crate::arch::contract::{Isa, Ptr, Usize};
+use crate::lower::Baseline;
 use crate::lower::backoff::{Backoff, delay};
-use crate::lower::operation::Cas;
-use crate::lower::{Baseline, Route};
+use crate::lower::route::{self, Cas};
 use crate::os::sleep;
 
 pub(crate) struct ThisMachine;
@@ -54,21 +54,21 @@ macro_rules! shared {
 
             #[inline(always)]
             fn load(&self, order: Ordering) -> $type {
-                // SAFETY: the word is aligned, and is only ever reached by this route.
-                unsafe { Baseline::load::<$word>(self.0.get().cast(), order) as $type }
+                // SAFETY: the word is aligned, and every access to it is one of these.
+                unsafe { route::load::<Baseline, $word>(self.0.get().cast(), order) as $type }
             }
 
             #[inline(always)]
             fn store(&self, value: $type, order: Ordering) {
                 // SAFETY: as for `load`.
-                unsafe { Baseline::store(self.0.get().cast(), value as $word, order) }
+                unsafe { route::store::<Baseline, _>(self.0.get().cast(), value as $word, order) }
             }
 
             #[inline(always)]
             fn replace(&self, old: $type, new: $type, order: Ordering) -> bool {
                 let ptr = self.0.get().cast();
                 // SAFETY: as for `load`.
-                unsafe { Baseline::cas::<Cas, $word>(ptr, old as $word, new as $word, order).1 }
+                unsafe { route::cas::<Baseline, Cas, $word>(ptr, old as $word, new as $word, order).1 }
             }
         }
     };
