@@ -78,7 +78,7 @@ def paths(source: str, module: list[str]) -> Iterator[list[str]]:
 def may_use(module: list[str], path: list[str]) -> bool:
     """Whether a module may name a path. A back end may name no other.
 
-    >>> may_use(["arch", "x86"], ["arch", "contract", "Isa"]), may_use(["sync"], ["lower", "Route"])
+    >>> may_use(["arch", "x86"], ["arch", "contract", "Isa"]), may_use(["sync"], ["lower", "route"])
     (True, True)
     >>> [may_use(["arch", "x86"], ["arch", other]) for other in ("riscv", "Backend", "*")]
     [False, False, False]
