@@ -4,7 +4,8 @@ use core::sync::atomic::Ordering::{self, SeqCst};
 use core::time::Duration;
 
 use crate::cpu::Token;
-use crate::sync::waiting::{self, ONLY_SPINS, Outcome, require_sleep, require_timeouts};
+pub use crate::sync::waiting::WaitResult;
+use crate::sync::waiting::{self, ONLY_SPINS, require_sleep, require_timeouts};
 use crate::{Atomic, AtomicPrimitive, ordering};
 
 impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
@@ -116,26 +117,19 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     #[track_caller]
     fn wait_for_change(&self, old: T, order: Ordering, timeout: Option<Duration>) -> Option<T> {
         let value = self.load(ordering::for_load(order));
-        if value.to_word() != old.to_word() { Some(value) } else { self.sleep_on(old, timeout) }
+        if value.to_word() != old.to_word() {
+            Some(value)
+        } else {
+            self.sleep_until_changed(old, timeout)
+        }
     }
 
     /// `SeqCst` serves for every ordering, so that there is one copy of this for each type.
     #[inline(never)]
-    fn sleep_on(&self, old: T, timeout: Option<Duration>) -> Option<T> {
+    fn sleep_until_changed(&self, old: T, timeout: Option<Duration>) -> Option<T> {
         let changed = || Some(self.load(SeqCst)).filter(|value| value.to_word() != old.to_word());
         waiting::wait_for(self.as_ptr().addr(), timeout, changed)
     }
-}
-
-/// How a [`wait`] ended. As integers, these are the results of WebAssembly's `memory.atomic.wait`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum WaitResult {
-    /// A notify woke the thread, and counted it.
-    Woken = 0,
-    /// The value didn't have the expected bits, so the thread didn't sleep.
-    NotEqual = 1,
-    /// The timeout passed, and no notify counted the thread.
-    TimedOut = 2,
 }
 
 /// Compares the value at `ptr` with `expected` by a `SeqCst` load, and if the bits match, sleeps
@@ -174,11 +168,7 @@ pub unsafe fn wait<T: AtomicPrimitive>(
     // SAFETY: the same contract.
     let atomic = unsafe { crate::raw::at(ptr) };
     let unchanged = || atomic.load(SeqCst).to_word() == expected.to_word();
-    match waiting::wait_once(ptr.addr(), timeout, unchanged) {
-        Outcome::Woken => WaitResult::Woken,
-        Outcome::NotEqual => WaitResult::NotEqual,
-        Outcome::TimedOut => WaitResult::TimedOut,
-    }
+    waiting::wait_once(ptr.addr(), timeout, unchanged)
 }
 
 /// Wakes at most `count` of the threads that sleep on this address, and returns how

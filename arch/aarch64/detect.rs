@@ -39,10 +39,10 @@ impl Detect for Backend {
     fn detect(ask: impl Fn(Question) -> u64) -> Features {
         let hwcap = ask(Hwcap);
         let lse = hwcap & HWCAP_ATOMICS != 0
-        || ask(Sysctl(c"hw.optional.arm.FEAT_LSE")) != 0
-        // This is the name from before iOS 15.
-        || ask(Sysctl(c"hw.optional.armv8_1_atomics")) != 0
-        || ask(ProcessorFeature(PF_ARM_V81_ATOMIC_INSTRUCTIONS_AVAILABLE)) != 0;
+            || ask(Sysctl(c"hw.optional.arm.FEAT_LSE")) != 0
+            // This is the name from before iOS 15.
+            || ask(Sysctl(c"hw.optional.armv8_1_atomics")) != 0
+            || ask(ProcessorFeature(PF_ARM_V81_ATOMIC_INSTRUCTIONS_AVAILABLE)) != 0;
         let lse2 = hwcap & HWCAP_USCAT != 0
             || ask(Sysctl(c"hw.optional.arm.FEAT_LSE2")) != 0
             || ask(ProcessorFeature(PF_ARM_LSE2_AVAILABLE)) != 0;

@@ -3,24 +3,24 @@
 use core::arch::asm;
 
 use super::Backend;
-use crate::arch::contract::Unsigned;
+use crate::arch::contract::RegisterBits;
 use crate::arch::contract::linux::Linux;
 
 impl Linux for Backend {
     #[inline(always)]
     unsafe fn syscall(number: usize, arguments: [usize; 6]) -> isize {
-        let result: Unsigned;
+        let result: RegisterBits;
         // SAFETY: the caller vouches for the call.
         unsafe {
             asm!(
                 "svc 0",
-                in("x8") number as Unsigned,
-                inlateout("x0") arguments[0] as Unsigned => result,
-                in("x1") arguments[1] as Unsigned,
-                in("x2") arguments[2] as Unsigned,
-                in("x3") arguments[3] as Unsigned,
-                in("x4") arguments[4] as Unsigned,
-                in("x5") arguments[5] as Unsigned,
+                in("x8") number as RegisterBits,
+                inlateout("x0") arguments[0] as RegisterBits => result,
+                in("x1") arguments[1] as RegisterBits,
+                in("x2") arguments[2] as RegisterBits,
+                in("x3") arguments[3] as RegisterBits,
+                in("x4") arguments[4] as RegisterBits,
+                in("x5") arguments[5] as RegisterBits,
                 // A system call discards the predicates and the upper bits of SVE's registers.
                 clobber_abi("C"),
                 options(nostack),

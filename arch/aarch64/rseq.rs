@@ -6,6 +6,7 @@
 use super::Backend;
 use crate::arch::contract::rseq::*;
 
+// The macro implements `Rseq`. It is in `contract/rseq.rs`, which shows the order of these parts.
 sequence! {
     thread_pointer: "mrs {}, tpidr_el0",
     registration: [

@@ -6,7 +6,7 @@ use super::{Candidate, Context, Fallback, Value};
 
 /// The candidates for each operation on one width, best first.
 ///
-/// A list is a tuple of entries, such as `(Inline<Lse2>, Inline<ByCas<Casp>>, Cold<Llsc>)`. An
+/// A list is a tuple of up to four entries, such as `(Inline<Lse2>, Cold<Llsc>)`. An
 /// operation runs the first candidate whose features the CPU has. If there is none, it takes the
 /// lock. On any one CPU, either every operation on a width takes the lock or none does, and the
 /// compiler checks that.
@@ -62,6 +62,9 @@ pub(crate) type Cold<C> = Placed<C, COLD>;
 pub(crate) type IfKnown<C> = Placed<C, IF_KNOWN>;
 
 /// A tuple of entries, taken apart into its first entry and the list of the others.
+#[diagnostic::on_unimplemented(
+    note = "a list has up to four entries, each with a candidate for the word"
+)]
 pub(crate) trait List<W: Value> {
     type First: Candidate<W>;
     const PLACE: Place;

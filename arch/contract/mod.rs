@@ -19,9 +19,7 @@ mod isa;
 pub(crate) mod linux;
 mod list;
 mod lowering;
-#[allow(dead_code, unused_imports, unused_macros, reason = "each back end has its own operands")]
 mod register;
-#[allow(dead_code, unused_imports, unused_macros, reason = "only three ISAs have a sequence")]
 pub(crate) mod rseq;
 mod unavailable;
 mod value;

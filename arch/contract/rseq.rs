@@ -12,14 +12,17 @@ use core::ptr::null_mut;
 
 /// Where the area has the CPU's number, a `u32`. It is negative for a thread that isn't registered,
 /// so one unsigned comparison turns away both that thread and a CPU that has no row.
+#[allow(dead_code, reason = "only three ISAs have a sequence")]
 pub(crate) const CPU_ID: usize = 4;
 
 /// Where the area has the descriptor's address, a `u64`. The kernel owns every other field.
+#[allow(dead_code, reason = "only three ISAs have a sequence")]
 pub(crate) const RSEQ_CS: usize = 8;
 
 /// What glibc says about the areas that it registers. It never changes, so the `asm!` that reads it
 /// is `pure` and `nomem`, and a loop reads it once.
 #[derive(Clone, Copy)]
+#[allow(dead_code, reason = "only three ISAs have a sequence")]
 pub(crate) struct Registration {
     /// The address of `__rseq_size`. It is null unless the C library is glibc 2.35 or later.
     pub(crate) size: *const u32,
@@ -28,13 +31,15 @@ pub(crate) struct Registration {
 }
 
 /// An add of `value` to the word `index` of the current CPU's row.
-pub(crate) struct Add<C: Cpus> {
+#[allow(dead_code, reason = "only three ISAs have a sequence")]
+pub(crate) struct RowAdd<C: Cpus> {
     pub(crate) cpus: C,
     pub(crate) index: usize,
     pub(crate) value: u64,
 }
 
 /// Which CPUs have a row, and where: [`Spaced`] or [`Listed`].
+#[allow(dead_code, reason = "only three ISAs have a sequence")]
 pub(crate) trait Cpus: Copy {
     /// These are constants so that they can be immediates. They are zero for a list.
     const COUNT: usize = 0;
@@ -77,6 +82,7 @@ impl Cpus for Listed<'_> {
 
 /// A back end's restartable sequence. [`sequence`] implements it, and the defaults are for a back end
 /// that has none.
+#[allow(dead_code, reason = "only three ISAs have a sequence")]
 pub(crate) trait Rseq {
     /// Reads what glibc says about its rseq areas, through weak references. It is `None` if the back
     /// end has no sequence, and then the other methods are never called.
@@ -96,7 +102,7 @@ pub(crate) trait Rseq {
     ///
     /// This thread's rseq area is `offset` bytes from its thread pointer. That word of every row is
     /// aligned and valid for atomic access, and only this method writes it, on that row's CPU.
-    unsafe fn run<C: Cpus>(_offset: isize, _add: Add<C>) -> bool {
+    unsafe fn add_on_this_cpu<C: Cpus>(_offset: isize, _add: RowAdd<C>) -> bool {
         false
     }
 }
@@ -122,6 +128,7 @@ pub(crate) trait Rseq {
 ///
 /// `constants` says how the ISA takes the count and stride of [`Spaced`] rows, and `operands` ends
 /// the `asm!`.
+#[allow(unused_macros, reason = "only three ISAs have a sequence")]
 macro_rules! sequence {
     (
         thread_pointer: $pointer:literal,
@@ -168,7 +175,7 @@ macro_rules! sequence {
             }
 
             #[inline(always)]
-            unsafe fn run<C: Cpus>(offset: isize, add: Add<C>) -> bool {
+            unsafe fn add_on_this_cpu<C: Cpus>(offset: isize, add: RowAdd<C>) -> bool {
                 if const { C::COUNT != 0 } {
                     sequence!(
                         @asm offset, add, $enter, [$($check,)+ $($spaced,)+ $($commit,)*],
@@ -233,4 +240,5 @@ macro_rules! sequence {
     };
 }
 
+#[allow(unused_imports, reason = "only three ISAs have a sequence")]
 pub(crate) use sequence;

@@ -13,7 +13,7 @@ use crate::arch::contract::*;
 ///
 /// For every method: `ptr` is aligned, valid, and not on the stack.
 #[allow(clippy::missing_safety_doc)]
-pub(crate) trait Whole: Unsigned {
+pub(crate) trait AtomWord: Unsigned {
     /// The integer operations that [`atom`](Self::atom) has.
     const RMWS: &[Rmw];
 
@@ -30,7 +30,7 @@ pub(crate) trait Whole: Unsigned {
 
 macro_rules! whole {
     ($type:ty, $bits:literal, $class:ident) => {
-        impl Whole for $type {
+        impl AtomWord for $type {
             const RMWS: &[Rmw] = &[SWAP, ADD, SUB, AND, OR, XOR, NOT, SMAX, SMIN, UMAX, UMIN];
 
             #[inline(always)]
@@ -106,7 +106,7 @@ const _: () = {
         }};
     }
 
-    impl Whole for u128 {
+    impl AtomWord for u128 {
         const RMWS: &[Rmw] = &[SWAP];
 
         #[inline(always)]
@@ -151,7 +151,7 @@ pub(super) fn describe(out: &mut Lowering, step: Step, order: Ordering) {
 /// One `atom`.
 pub(crate) struct Atom;
 
-impl<U: Whole> Family<U> for Atom {
+impl<U: AtomWord> Family<U> for Atom {
     const RMWS: &[Rmw] = U::RMWS;
 
     fn describe(out: &mut Lowering, step: Step, order: Ordering) {

@@ -24,7 +24,7 @@
 
 use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 
-use super::atom::{self, Whole};
+use super::atom::{self, AtomWord};
 use super::entry::Family;
 use super::float::apply;
 use super::masked::{Field, Part};
@@ -83,7 +83,7 @@ impl<U: Part> Family<U> for Combining {
 #[inline(always)]
 unsafe fn release<Cx: Context, U: Part>(field: Field<U>) -> U::Word {
     // SAFETY: the same contract.
-    unsafe { Whole::cas::<Cx>(field.word, Value::zero(), Value::zero(), Release) }
+    unsafe { AtomWord::cas::<Cx>(field.word, Value::zero(), Value::zero(), Release) }
 }
 
 /// Attempts until one succeeds, starting from `word`. Returns the old value.
@@ -98,7 +98,7 @@ unsafe fn persist<const OP: Rmw, Cx: Context, U: Part>(
         let expected = word;
         let new = field.put(expected, apply::<OP, U>(field.get(expected), value));
         // SAFETY: the same contract.
-        word = unsafe { Whole::cas::<Cx>(field.word, expected, new, order) };
+        word = unsafe { AtomWord::cas::<Cx>(field.word, expected, new, order) };
         if word == expected {
             return field.get(word);
         }
@@ -172,7 +172,7 @@ unsafe fn in_sequence<const OP: Rmw, Cx: Context, U: Part>(
             let expected = word;
             let (old, new) = group.fold(field.get(expected), value, apply::<OP, U>);
             if group.is_led_by_this_lane() {
-                word = Whole::cas::<Cx>(field.word, expected, field.put(expected, new), Acquire);
+                word = AtomWord::cas::<Cx>(field.word, expected, field.put(expected, new), Acquire);
             }
             word = group.broadcast(word);
             if word == expected {

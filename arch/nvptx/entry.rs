@@ -40,14 +40,14 @@ pub(crate) trait Family<U: Unsigned> {
 }
 
 /// A word as the unsigned integer of its size. A pointer's provenance is exposed on the way.
-pub(crate) trait Bits: Value {
+pub(crate) trait AsUnsigned: Value {
     type Unsigned: Unsigned;
 
     fn to_bits(self) -> Self::Unsigned;
     fn from_bits(bits: Self::Unsigned) -> Self;
 }
 
-impl<U: Unsigned> Bits for U {
+impl<U: Unsigned> AsUnsigned for U {
     type Unsigned = U;
 
     #[inline(always)]
@@ -61,7 +61,7 @@ impl<U: Unsigned> Bits for U {
     }
 }
 
-impl Bits for Ptr {
+impl AsUnsigned for Ptr {
     type Unsigned = u64;
 
     #[inline(always)]
@@ -76,7 +76,7 @@ impl Bits for Ptr {
 }
 
 #[cfg(all(target_feature = "sm_90", target_feature = "ptx84"))]
-impl Bits for Pair {
+impl AsUnsigned for Pair {
     type Unsigned = u128;
 
     #[inline(always)]
@@ -86,7 +86,10 @@ impl Bits for Pair {
 
     #[inline(always)]
     fn from_bits(bits: u128) -> Self {
-        Self { lo: Bits::from_bits(bits as u64), hi: Bits::from_bits((bits >> 64) as u64) }
+        Self {
+            lo: AsUnsigned::from_bits(bits as u64),
+            hi: AsUnsigned::from_bits((bits >> 64) as u64),
+        }
     }
 }
 
@@ -105,7 +108,7 @@ fn enter<Cx: Context, W>(ptr: *mut W, order: Ordering) -> bool {
     true
 }
 
-impl<W: Bits, F: Family<W::Unsigned>, Cx: Context> Candidate<W> for Ptx<F, Cx> {
+impl<W: AsUnsigned, F: Family<W::Unsigned>, Cx: Context> Candidate<W> for Ptx<F, Cx> {
     const RMWS: &[Rmw] = F::RMWS;
 
     fn describe(out: &mut Lowering, step: Step, order: Ordering) {

@@ -11,7 +11,7 @@
 use core::arch::asm;
 use core::sync::atomic::Ordering::{self, AcqRel};
 
-use super::atom::{self, Whole};
+use super::atom::{self, AtomWord};
 use super::combining::{Combining, Commit, alone, at_once, group};
 use super::entry::Family;
 use super::plain::Unsigned;
@@ -24,9 +24,9 @@ use crate::arch::contract::*;
 const SMALLEST_EXACT: u32 = (127 - 100) << 23;
 
 /// The floats of 32 and 64 bits.
-pub(crate) struct Float;
+pub(crate) struct FloatAtom;
 
-impl<U: Whole> Family<U> for Float {
+impl<U: AtomWord> Family<U> for FloatAtom {
     const RMWS: &[Rmw] = &[FADD, FSUB, FMAX, FMIN];
 
     fn describe(out: &mut Lowering, step: Step, order: Ordering) {
@@ -69,9 +69,9 @@ impl<U: Whole> Family<U> for Float {
 }
 
 /// Sums of `half`s. The instruction is a loop of `ptxas`'s, which is the faster in shared memory.
-pub(crate) struct Half;
+pub(crate) struct HalfAtom;
 
-impl Family<u16> for Half {
+impl Family<u16> for HalfAtom {
     const RMWS: &[Rmw] = &[FADD, FSUB];
 
     fn describe(out: &mut Lowering, step: Step, order: Ordering) {
@@ -111,7 +111,7 @@ fn is_nan<U: Unsigned>(value: U) -> bool {
 }
 
 #[inline(always)]
-unsafe fn add<Cx: Context, U: Whole>(ptr: *mut U, value: U, order: Ordering) -> U {
+unsafe fn add<Cx: Context, U: AtomWord>(ptr: *mut U, value: U, order: Ordering) -> U {
     let is_tiny = size_of::<U>() == 4 && (value.widen() & !sign::<U>()) < SMALLEST_EXACT.into();
     // SAFETY: the same contract.
     unsafe {
@@ -134,7 +134,7 @@ unsafe fn add<Cx: Context, U: Whole>(ptr: *mut U, value: U, order: Ordering) -> 
 /// with one. Floats with a sign bit are in the reverse order as unsigned integers. A NaN in memory
 /// lies beyond the infinity of its sign, so it wrongly wins at one end, and needs a second look.
 #[inline(always)]
-unsafe fn extreme<const OP: Rmw, Cx: Context, U: Whole>(
+unsafe fn extreme<const OP: Rmw, Cx: Context, U: AtomWord>(
     ptr: *mut U,
     value: U,
     order: Ordering,

@@ -9,14 +9,14 @@
 
 use core::sync::atomic::Ordering;
 
-use super::atom::{self, Whole};
+use super::atom::{self, AtomWord};
 use super::entry::Family;
 use super::plain::{self, Unsigned};
 use crate::arch::contract::*;
 
 /// An unsigned integer, and the narrowest one around it that `atom` works on.
 pub(crate) trait Part: Unsigned {
-    type Word: Whole;
+    type Word: AtomWord;
 }
 
 impl Part for u8 {
@@ -27,7 +27,7 @@ impl Part for u16 {
     type Word = u32;
 }
 
-impl<U: Whole> Part for U {
+impl<U: AtomWord> Part for U {
     type Word = U;
 }
 

@@ -3,7 +3,7 @@
 use super::atom::Atom;
 use super::combining::Combining;
 use super::entry::Ptx;
-use super::float::{Float, Half};
+use super::float::{FloatAtom, HalfAtom};
 use super::masked::Masked;
 use crate::arch::contract::*;
 
@@ -22,8 +22,8 @@ macro_rules! lists {
 }
 
 lists!(u8 => Masked, [Masked, Combining]);
-lists!(u16 => Masked, [Masked, Half, Combining]);
-lists!(u32, u64, Ptr => Atom, [Atom, Float, Combining]);
+lists!(u16 => Masked, [Masked, HalfAtom, Combining]);
+lists!(u32, u64, Ptr => Atom, [Atom, FloatAtom, Combining]);
 
 // The instructions came with PTX 8.3, but without the system's scope.
 #[cfg(all(target_feature = "sm_90", target_feature = "ptx84"))]

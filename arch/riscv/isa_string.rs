@@ -195,11 +195,11 @@ impl<'a> Text<'a> {
     }
 
     fn expected(self, what: &'static str) -> IsaError {
-        IsaError { offset: self.offset, fault: Fault::Expected(what) }
+        IsaError { offset: self.offset, fault: Mistake::Expected(what) }
     }
 
     fn ambiguous(self, feature: Feature) -> IsaError {
-        IsaError { offset: self.offset, fault: Fault::Ambiguous(feature) }
+        IsaError { offset: self.offset, fault: Mistake::Ambiguous(feature) }
     }
 }
 
@@ -209,11 +209,11 @@ impl<'a> Text<'a> {
 pub struct IsaError {
     /// The byte at which the string goes wrong.
     pub offset: usize,
-    fault: Fault,
+    fault: Mistake,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Fault {
+enum Mistake {
     Expected(&'static str),
     Ambiguous(Feature),
 }
@@ -222,10 +222,10 @@ impl fmt::Display for IsaError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let offset = self.offset;
         match self.fault {
-            Fault::Expected(what) => {
+            Mistake::Expected(what) => {
                 write!(f, "malformed RISC-V ISA string: expected {what} at byte {offset}")
             }
-            Fault::Ambiguous(feature) => write!(
+            Mistake::Ambiguous(feature) => write!(
                 f,
                 "ambiguous RISC-V ISA string: `{}` may be part of a longer name; \
                  if it is an extension of its own, put a `_` at byte {offset}",

@@ -10,25 +10,6 @@ use super::amo::Amo;
 use super::lrsc::{Lrsc, Wrs};
 use crate::arch::contract::*;
 
-/// A byte or a halfword.
-trait Small: Value + Into<usize> {
-    fn truncate(bits: usize) -> Self;
-}
-
-impl Small for u8 {
-    #[inline(always)]
-    fn truncate(bits: usize) -> Self {
-        bits as Self
-    }
-}
-
-impl Small for u16 {
-    #[inline(always)]
-    fn truncate(bits: usize) -> Self {
-        bits as Self
-    }
-}
-
 /// The word around `ptr`, and the shift and the mask of the field in it.
 #[inline(always)]
 fn field<W>(ptr: *mut W) -> (*mut u32, usize, usize) {
@@ -49,7 +30,7 @@ impl<W: Small> Candidate<W> for MaskedAmo {
     #[inline(always)]
     unsafe fn rmw<const OP: Rmw>(ptr: *mut W, value: W, order: Ordering) -> W {
         let (word, shift, mask) = field(ptr);
-        let shifted = value.into() << shift;
+        let shifted = value.zero_extended() << shift;
         let operand = if OP == AND { shifted | !mask } else { shifted };
         // SAFETY: the caller vouches for `ptr`, and the word is on the same page.
         let old = unsafe { Amo::rmw::<OP>(word, operand as u32, order) };
@@ -83,8 +64,8 @@ impl<W: Small> Candidate<W> for MaskedLrsc {
                     "3:",
                     word = in(reg) word,
                     mask = in(reg) mask,
-                    expected = in(reg) expected.into() << shift,
-                    change = in(reg) (expected.into() ^ new.into()) << shift,
+                    expected = in(reg) expected.zero_extended() << shift,
+                    change = in(reg) (expected.zero_extended() ^ new.zero_extended()) << shift,
                     old = out(reg) old,
                     new = out(reg) _,
                     options(nostack, preserves_flags),
@@ -100,7 +81,7 @@ impl<W: Small> Candidate<W> for MaskedLrsc {
     #[inline(always)]
     unsafe fn rmw<const OP: Rmw>(ptr: *mut W, value: W, order: Ordering) -> W {
         let (word, shift, mask) = field(ptr);
-        let shifted = value.into() << shift;
+        let shifted = value.zero_extended() << shift;
         // How far a value moves to reach the top of a register, where its sign counts.
         let to_top = usize::BITS as usize - 8 * size_of::<W>();
         let old: usize;
@@ -138,7 +119,7 @@ impl<W: Small> Candidate<W> for MaskedLrsc {
                         "3:",
                     ),
                     up = in(reg) to_top - shift,
-                    value_top = in(reg) value.into() << to_top,
+                    value_top = in(reg) value.zero_extended() << to_top,
                     old_top = out(reg) _,
                 ))
             };
@@ -188,7 +169,7 @@ impl<W: Small> Candidate<W> for MaskedWrs {
                 "2:",
                 word = in(reg) word,
                 mask = in(reg) mask,
-                seen = in(reg) seen.into() << shift,
+                seen = in(reg) seen.zero_extended() << shift,
                 old = out(reg) _,
                 options(nostack, preserves_flags),
             );

@@ -194,7 +194,7 @@ macro_rules! rmws {
                     ($op:literal) => {
                         with_prefix!([$op, " [{ptr}], {bit", $r, "}\n", "setc {carry}"],
                             ptr = in(reg) address!(ptr),
-                            bit = in(reg) bit as Unsigned,
+                            bit = in(reg) bit as RegisterBits,
                             carry = lateout(reg_byte) carry
                         )
                     };

@@ -6,6 +6,7 @@
 use super::Backend;
 use crate::arch::contract::rseq::*;
 
+// The macro implements `Rseq`. It is in `contract/rseq.rs`, which shows the order of these parts.
 sequence! {
     // The ABI keeps it in the first word that it points to.
     thread_pointer: "mov {}, fs:[0]",

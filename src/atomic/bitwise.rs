@@ -2,7 +2,7 @@
 
 use core::sync::atomic::Ordering;
 
-use super::{apply, route};
+use super::{route, with_operator};
 use crate::arch::contract::{NOT, OR, Rmw, Value, cast};
 use crate::cpu::Token;
 use crate::lower::route::TestBit;
@@ -38,7 +38,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_and(&self, value: T::Mask, order: Ordering) -> T {
         // SAFETY: this leaves a `bool` 0 or 1.
-        unsafe { apply!(FetchAnd, self.fetch(mask_operand::<T>(value), order)) }
+        unsafe { with_operator!(FetchAnd, self.fetch(mask_operand::<T>(value), order)) }
     }
 
     /// [`fetch_and`](Self::fetch_and) with no result: `lock and` on x86.
@@ -52,7 +52,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     #[inline]
     pub fn and(&self, value: T::Mask, order: Ordering) {
         // SAFETY: this leaves a `bool` 0 or 1.
-        unsafe { apply!(And, self.modify(mask_operand::<T>(value), order)) }
+        unsafe { with_operator!(And, self.modify(mask_operand::<T>(value), order)) }
     }
 
     /// Bitwise or: `ldset` or `amoor`, and a loop on x86, where [`or`](Self::or) needs none.
@@ -66,7 +66,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_or(&self, value: T::Mask, order: Ordering) -> T {
         // SAFETY: this leaves a `bool` 0 or 1.
-        unsafe { apply!(FetchOr, self.fetch(mask_operand::<T>(value), order)) }
+        unsafe { with_operator!(FetchOr, self.fetch(mask_operand::<T>(value), order)) }
     }
 
     /// [`fetch_or`](Self::fetch_or) with no result: `lock or` on x86.
@@ -80,7 +80,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     #[inline]
     pub fn or(&self, value: T::Mask, order: Ordering) {
         // SAFETY: this leaves a `bool` 0 or 1.
-        unsafe { apply!(Or, self.modify(mask_operand::<T>(value), order)) }
+        unsafe { with_operator!(Or, self.modify(mask_operand::<T>(value), order)) }
     }
 
     /// Bitwise xor: `ldeor` or `amoxor`, and a loop on x86, where [`xor`](Self::xor) needs none.
@@ -94,7 +94,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_xor(&self, value: T::Mask, order: Ordering) -> T {
         // SAFETY: this leaves a `bool` 0 or 1.
-        unsafe { apply!(FetchXor, self.fetch(mask_operand::<T>(value), order)) }
+        unsafe { with_operator!(FetchXor, self.fetch(mask_operand::<T>(value), order)) }
     }
 
     /// [`fetch_xor`](Self::fetch_xor) with no result: `lock xor` on x86.
@@ -108,7 +108,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     #[inline]
     pub fn xor(&self, value: T::Mask, order: Ordering) {
         // SAFETY: this leaves a `bool` 0 or 1.
-        unsafe { apply!(Xor, self.modify(mask_operand::<T>(value), order)) }
+        unsafe { with_operator!(Xor, self.modify(mask_operand::<T>(value), order)) }
     }
 
     /// Sets one bit and returns what it was: `lock bts` on x86 from 16 bits up.
@@ -122,7 +122,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     /// ```
     #[inline]
     pub fn bit_set(&self, bit: u32, order: Ordering) -> bool {
-        apply!(BitSet, self.bit(bit, order))
+        with_operator!(BitSet, self.bit(bit, order))
     }
 
     /// Clears one bit and returns what it was: `lock btr` on x86 from 16 bits up.
@@ -136,7 +136,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     /// ```
     #[inline]
     pub fn bit_clear(&self, bit: u32, order: Ordering) -> bool {
-        apply!(BitClear, self.bit(bit, order))
+        with_operator!(BitClear, self.bit(bit, order))
     }
 
     /// Flips one bit and returns what it was: `lock btc` on x86 from 16 bits up.
@@ -150,7 +150,7 @@ impl<T: Bitwise, C: Token> Atomic<T, C> {
     /// ```
     #[inline]
     pub fn bit_toggle(&self, bit: u32, order: Ordering) -> bool {
-        apply!(BitToggle, self.bit(bit, order))
+        with_operator!(BitToggle, self.bit(bit, order))
     }
 
     #[inline(always)]
@@ -173,7 +173,7 @@ impl<T: Bitwise<Mask = T>, C: Token> Atomic<T, C> {
     pub fn fetch_nand(&self, value: T, order: Ordering) -> T {
         if T::KIND != Kind::Bool {
             // SAFETY: any bits are a valid integer.
-            unsafe { apply!(FetchNand, self.fetch(value.to_word(), order)) }
+            unsafe { with_operator!(FetchNand, self.fetch(value.to_word(), order)) }
         } else if value.to_word().has_bit(0) {
             self.fetch_not(order)
         } else {
@@ -192,7 +192,7 @@ impl<T: Bitwise<Mask = T>, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_not(&self, order: Ordering) -> T {
         // SAFETY: this leaves a `bool` 0 or 1.
-        unsafe { apply!(FetchNot, self.fetch(ones::<T>().to_word(), order)) }
+        unsafe { with_operator!(FetchNot, self.fetch(ones::<T>().to_word(), order)) }
     }
 
     /// [`fetch_not`](Self::fetch_not) with no result: `lock not` on x86.
@@ -206,6 +206,6 @@ impl<T: Bitwise<Mask = T>, C: Token> Atomic<T, C> {
     #[inline]
     pub fn not(&self, order: Ordering) {
         // SAFETY: this leaves a `bool` 0 or 1.
-        unsafe { apply!(Not, self.modify(ones::<T>().to_word(), order)) }
+        unsafe { with_operator!(Not, self.modify(ones::<T>().to_word(), order)) }
     }
 }

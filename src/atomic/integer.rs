@@ -2,7 +2,7 @@
 
 use core::sync::atomic::Ordering;
 
-use super::{apply, route};
+use super::{route, with_operator};
 use crate::cpu::Token;
 use crate::lower::route::SubAndTest;
 use crate::{Atomic, Integer};
@@ -19,7 +19,7 @@ impl<T: Integer, C: Token> Atomic<T, C> {
     #[inline]
     pub fn neg(&self, order: Ordering) {
         // SAFETY: any bits are a valid integer.
-        unsafe { apply!(Neg, self.modify(T::zero().to_word(), order)) }
+        unsafe { with_operator!(Neg, self.modify(T::zero().to_word(), order)) }
     }
 
     /// Subtracts, wrapping, and returns whether that left zero: `lock sub` on x86.

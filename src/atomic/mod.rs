@@ -19,7 +19,7 @@ pub(crate) use self::bitwise::{mask_operand, ones};
 pub(crate) use self::loads::{CONSUME, poll};
 pub(crate) use self::number::{changed, changes_by_instruction};
 pub use self::op::Op;
-pub(crate) use self::op::{Recipe, apply};
+pub(crate) use self::op::{Recipe, with_operator};
 use crate::arch::contract::{Auto, Context, Value, cast, load_part};
 use crate::lower::route::{Cas, CasWeak, Idle};
 use crate::lower::{choice, report};
@@ -219,7 +219,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     #[inline]
     pub fn swap(&self, value: T, order: Ordering) -> T {
         // SAFETY: the result is `value`.
-        unsafe { apply!(Swap, self.fetch(value.to_word(), order)) }
+        unsafe { with_operator!(Swap, self.fetch(value.to_word(), order)) }
     }
 
     /// Stores `new` if the value has the bits of `current`: `lock cmpxchg`, `cas`,

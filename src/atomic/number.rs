@@ -2,7 +2,7 @@
 
 use core::sync::atomic::Ordering;
 
-use super::apply;
+use super::with_operator;
 use crate::arch::Backend;
 use crate::arch::contract::{AND, FMAX, FMIN, Isa, OR, Rmw, Value, load_part};
 use crate::cpu::Token;
@@ -22,7 +22,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_add(&self, value: T, order: Ordering) -> T {
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(FetchAdd, self.fetch(value.to_word(), order)) }
+        unsafe { with_operator!(FetchAdd, self.fetch(value.to_word(), order)) }
     }
 
     /// Subtracts, as [`fetch_add`](Self::fetch_add) adds.
@@ -36,7 +36,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_sub(&self, value: T, order: Ordering) -> T {
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(FetchSub, self.fetch(value.to_word(), order)) }
+        unsafe { with_operator!(FetchSub, self.fetch(value.to_word(), order)) }
     }
 
     /// [`fetch_add`](Self::fetch_add) with no result: `lock add` on x86. Floats loop.
@@ -50,7 +50,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     #[inline]
     pub fn add(&self, value: T, order: Ordering) {
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(Add, self.modify(value.to_word(), order)) }
+        unsafe { with_operator!(Add, self.modify(value.to_word(), order)) }
     }
 
     /// [`fetch_sub`](Self::fetch_sub) with no result: `lock sub` on x86. Floats loop.
@@ -64,7 +64,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     #[inline]
     pub fn sub(&self, value: T, order: Ordering) {
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(Sub, self.modify(value.to_word(), order)) }
+        unsafe { with_operator!(Sub, self.modify(value.to_word(), order)) }
     }
 
     /// Negates: a wrapping loop for an integer, and one instruction on the sign for a float.
@@ -80,7 +80,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
         let is_float = const { matches!(T::KIND, Kind::Float) };
         let operand = if is_float { Value::bit_operand::<OR>(T::TOP_BIT) } else { Value::zero() };
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(FetchNeg, self.fetch(operand, order)) }
+        unsafe { with_operator!(FetchNeg, self.fetch(operand, order)) }
     }
 
     /// Keeps the larger value: `ldsmax` or `amomax` and their kin; x86 and floats loop.
@@ -96,7 +96,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_max(&self, value: T, order: Ordering) -> T {
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(FetchMax, self.fetch(value.to_word(), order)) }
+        unsafe { with_operator!(FetchMax, self.fetch(value.to_word(), order)) }
     }
 
     /// Keeps the smaller value: `ldsmin` or `amomin` and their kin; x86 and floats loop.
@@ -112,7 +112,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_min(&self, value: T, order: Ordering) -> T {
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(FetchMin, self.fetch(value.to_word(), order)) }
+        unsafe { with_operator!(FetchMin, self.fetch(value.to_word(), order)) }
     }
 
     /// A [`fetch_max`](Self::fetch_max) that is only a load when nothing would change,
@@ -126,7 +126,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     /// ```
     #[inline]
     pub fn raise_to(&self, value: T, order: Ordering) -> T {
-        apply!(RaiseTo, self.change(value, order))
+        with_operator!(RaiseTo, self.change(value, order))
     }
 
     /// A [`fetch_min`](Self::fetch_min) that is only a load when nothing would change.
@@ -139,7 +139,7 @@ impl<T: Number, C: Token> Atomic<T, C> {
     /// ```
     #[inline]
     pub fn lower_to(&self, value: T, order: Ordering) -> T {
-        apply!(LowerTo, self.change(value, order))
+        with_operator!(LowerTo, self.change(value, order))
     }
 
     /// Applies `OP`, a maximum or a minimum, unless a load shows that it would change nothing.
@@ -197,7 +197,9 @@ impl<T: Float, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_abs(&self, order: Ordering) -> T {
         // SAFETY: any bits are a valid float.
-        unsafe { apply!(FetchAbs, self.fetch(Value::bit_operand::<AND>(T::TOP_BIT), order)) }
+        unsafe {
+            with_operator!(FetchAbs, self.fetch(Value::bit_operand::<AND>(T::TOP_BIT), order))
+        }
     }
 
     /// IEEE 754-2019's maximum, in a loop: a NaN wins, and −0 is below +0.
@@ -211,7 +213,7 @@ impl<T: Float, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_maximum(&self, value: T, order: Ordering) -> T {
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(FetchMaximum, self.fetch(value.to_word(), order)) }
+        unsafe { with_operator!(FetchMaximum, self.fetch(value.to_word(), order)) }
     }
 
     /// IEEE 754-2019's minimum, in a loop: a NaN wins, and −0 is below +0.
@@ -225,7 +227,7 @@ impl<T: Float, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_minimum(&self, value: T, order: Ordering) -> T {
         // SAFETY: any bits are a valid number.
-        unsafe { apply!(FetchMinimum, self.fetch(value.to_word(), order)) }
+        unsafe { with_operator!(FetchMinimum, self.fetch(value.to_word(), order)) }
     }
 
     /// The same memory as an unsigned integer.

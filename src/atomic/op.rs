@@ -123,8 +123,8 @@ impl Op {
         )
     }
 
-    /// The operator for this kind of type. For a kind that has none it is the first other kind's, so
-    /// that the branches of [`apply`] that aren't taken give the compiler nothing more to check.
+    /// The operator for this kind of type. [`with_operator`] names one for every kind, so a kind that
+    /// has none gets another's.
     pub(crate) const fn operator(self, kind: Kind) -> Rmw {
         let (kinds, mut index) = ([kind, Kind::Unsigned, Kind::Float, Kind::Pointer], 0);
         loop {
@@ -137,22 +137,22 @@ impl Op {
 }
 
 /// Calls `$atomic.$method::<OP>(…)`, where `OP` is the table's operator for `$op` on the `T` that is
-/// in scope. Stable Rust can't compute a const argument from `T`, so there is a branch for each kind.
-macro_rules! apply {
+/// in scope. Stable Rust can't compute a const argument from `T`, so a constant picks the function, as
+/// in [`route`].
+macro_rules! with_operator {
     ($op:ident, $atomic:ident.$method:ident($($argument:expr),*)) => {{
         use $crate::{atomic::Op, primitive::Kind};
-        if const { matches!(T::KIND, Kind::Signed) } {
-            $atomic.$method::<{ Op::$op.operator(Kind::Signed) }>($($argument),*)
-        } else if const { matches!(T::KIND, Kind::Float) } {
-            $atomic.$method::<{ Op::$op.operator(Kind::Float) }>($($argument),*)
-        } else if const { matches!(T::KIND, Kind::Bool) } {
-            $atomic.$method::<{ Op::$op.operator(Kind::Bool) }>($($argument),*)
-        } else {
-            $atomic.$method::<{ Op::$op.operator(Kind::Unsigned) }>($($argument),*)
-        }
+        (const {
+            match T::KIND {
+                Kind::Signed => Self::$method::<{ Op::$op.operator(Kind::Signed) }>,
+                Kind::Float => Self::$method::<{ Op::$op.operator(Kind::Float) }>,
+                Kind::Bool => Self::$method::<{ Op::$op.operator(Kind::Bool) }>,
+                _ => Self::$method::<{ Op::$op.operator(Kind::Unsigned) }>,
+            }
+        })($atomic, $($argument),*)
     }};
 }
-pub(crate) use apply;
+pub(crate) use with_operator;
 
 impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     /// Applies `OP` and returns the old value.

@@ -3,7 +3,7 @@
 use core::ptr::without_provenance_mut;
 use core::sync::atomic::Ordering;
 
-use super::apply;
+use super::with_operator;
 use crate::Atomic;
 use crate::cpu::Token;
 use crate::primitive::RawPointer;
@@ -37,13 +37,13 @@ impl<T: RawPointer, C: Token> Atomic<T, C> {
     #[inline]
     pub fn fetch_byte_add(&self, bytes: usize, order: Ordering) -> T {
         // SAFETY: any bits are a valid pointer.
-        unsafe { apply!(FetchByteAdd, self.fetch(without_provenance_mut(bytes), order)) }
+        unsafe { with_operator!(FetchByteAdd, self.fetch(without_provenance_mut(bytes), order)) }
     }
 
     /// Moves the pointer down by `bytes`.
     #[inline]
     pub fn fetch_byte_sub(&self, bytes: usize, order: Ordering) -> T {
         // SAFETY: any bits are a valid pointer.
-        unsafe { apply!(FetchByteSub, self.fetch(without_provenance_mut(bytes), order)) }
+        unsafe { with_operator!(FetchByteSub, self.fetch(without_provenance_mut(bytes), order)) }
     }
 }

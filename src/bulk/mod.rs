@@ -36,7 +36,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use self::scalars::{Instructions, Scalars};
 use crate::arch::Backend;
 use crate::arch::contract::{Auto, Bulk, Features, Ptr, Word};
-use crate::lower::choice::BUILT_FOR;
+use crate::lower::route::BUILT_FOR;
 use crate::lower::state::{self, DETECTS, State};
 use crate::lower::{rarely, route};
 
@@ -223,7 +223,7 @@ const fn is_entered(unit: usize) -> bool {
 #[inline(always)]
 fn has_best() -> bool {
     let is_built_for = const { BUILT_FOR.covers(BEST) };
-    is_built_for || state::cached().has(const { State::needed_for(BEST) })
+    is_built_for || !state::cached().lacks(const { State::needed_for(BEST) })
 }
 
 /// Defines `$name`, which runs `long::$job` with the settled features. `$part` gives the arguments for

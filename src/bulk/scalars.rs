@@ -6,7 +6,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use super::{WORD, is_loose};
 use crate::arch::Backend;
 use crate::arch::contract::{Bulk, Job, Mover, Usize};
-use crate::lower::{Baseline, route};
+use crate::lower::route::{self, Baseline};
 
 /// What the algorithms need of an ISA. It is a trait so that a test can watch every access.
 pub(crate) trait Scalars {

@@ -63,7 +63,7 @@ pub struct AtomicCell<T> {
 /// branch that is taken is compiled.
 macro_rules! with_word {
     ($word:ident => $then:expr, $otherwise:expr) => {
-        with_word!([u8 u16 u32 u64 word::Widest], $word => $then, $otherwise)
+        with_word!([u8 u16 u32 u64 word::WidestSupported], $word => $then, $otherwise)
     };
     ([$($integer:ty)*], $word:ident => $then:expr, $otherwise:expr) => {
         $(if const { word::fits::<T, $integer>() } {

@@ -19,19 +19,19 @@ use crate::{Atomic, AtomicPrimitive};
 
 /// The widest integer whose operations compile. The compiler checks even the branches that a cell
 /// doesn't take, so on a GPU that lacks `u128` none of them may name it.
-pub(super) type Widest = <Wide<{ is_supported::<u128>() }> as Integer>::Type;
+pub(super) type WidestSupported = <Wide<{ is_supported::<u128>() }> as Select>::Type;
 
 pub(super) struct Wide<const SUPPORTED: bool>;
 
-pub(super) trait Integer {
+pub(super) trait Select {
     type Type;
 }
 
-impl Integer for Wide<true> {
+impl Select for Wide<true> {
     type Type = u128;
 }
 
-impl Integer for Wide<false> {
+impl Select for Wide<false> {
     type Type = u64;
 }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::shards::Claim;
-use super::table::{self, Rows, Table};
+use super::table::{self, CounterTable, Rows};
 use crate::arch::contract::rseq::{Cpus, Spaced};
 use crate::{AtomicU32, AtomicU64};
 
@@ -134,7 +134,7 @@ impl<const N: usize, const CPUS: usize> Counters<N, CPUS> {
 }
 
 // SAFETY: a row starts with its words, and `FITS` checks the sizes.
-unsafe impl<const N: usize, const CPUS: usize> Table for Counters<N, CPUS> {
+unsafe impl<const N: usize, const CPUS: usize> CounterTable for Counters<N, CPUS> {
     #[inline(always)]
     fn columns(&self) -> usize {
         let () = Self::FITS;

@@ -4,7 +4,7 @@ use core::fmt;
 use core::mem::offset_of;
 
 use super::shards::Claim;
-use super::table::{self, Rows, Table};
+use super::table::{self, CounterTable, Rows};
 use crate::arch::contract::rseq::{Cpus, Spaced};
 use crate::{AtomicU32, AtomicU64};
 
@@ -123,7 +123,7 @@ impl Counter {
 }
 
 // SAFETY: a line starts with a shard's word and its claim, and has one CPU's word.
-unsafe impl Table for Counter {
+unsafe impl CounterTable for Counter {
     #[inline(always)]
     fn columns(&self) -> usize {
         1

@@ -13,7 +13,7 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed};
 use super::shards::{self, Claim};
 use crate::arch::Backend;
 use crate::arch::contract::Isa;
-use crate::arch::contract::rseq::{Add, Cpus};
+use crate::arch::contract::rseq::{Cpus, RowAdd};
 use crate::lower::report;
 use crate::os::rseq::Area;
 use crate::{AtomicU32, AtomicU64};
@@ -51,7 +51,7 @@ impl Rows {
 /// Each row is `columns` words of the value's own, which only [`add`] writes. There is at least one
 /// shard, and a [`Claim`] follows the words of each. `cpus` leads only to `cpu_rows`, and never to the
 /// same one for two CPUs.
-pub(super) unsafe trait Table {
+pub(super) unsafe trait CounterTable {
     fn columns(&self) -> usize;
     fn cpus(&self) -> impl Cpus;
     fn cpu_rows(&self) -> Rows;
@@ -67,7 +67,7 @@ pub(super) unsafe trait Table {
 
 #[inline(always)]
 #[track_caller]
-pub(super) fn add(table: &impl Table, index: usize, value: u64) {
+pub(super) fn add(table: &impl CounterTable, index: usize, value: u64) {
     // The compiler hoists this out of a loop only if it comes before the check.
     let area = table.area();
     if index >= table.columns() {
@@ -76,7 +76,8 @@ pub(super) fn add(table: &impl Table, index: usize, value: u64) {
     // SAFETY: the index is within a row, each shard's number is below their count, and the table
     // vouches for the rest.
     unsafe {
-        if matches!(area, Some(area) if area.run(Add { cpus: table.cpus(), index, value })) {
+        let add = RowAdd { cpus: table.cpus(), index, value };
+        if matches!(area, Some(area) if area.add_on_this_cpu(add)) {
             return;
         }
         let shards = table.shards();
@@ -98,7 +99,7 @@ pub(super) fn add(table: &impl Table, index: usize, value: u64) {
 
 #[inline]
 #[track_caller]
-pub(super) fn sum(table: &impl Table, index: usize) -> u64 {
+pub(super) fn sum(table: &impl CounterTable, index: usize) -> u64 {
     if index >= table.columns() {
         out_of_range(index, table.columns());
     }
@@ -108,7 +109,7 @@ pub(super) fn sum(table: &impl Table, index: usize) -> u64 {
 
 /// The totals of `N` columns from `start` on, read a row at a time. It writes nothing to the table.
 #[inline]
-pub(super) fn sums<const N: usize>(table: &impl Table, start: usize) -> [u64; N] {
+pub(super) fn sums<const N: usize>(table: &impl CounterTable, start: usize) -> [u64; N] {
     // Some 32-bit CPUs can load 64 bits at once only with a compare-exchange.
     let load_writes = report::load_writes::<u64>();
     let mut sums = [0_u64; N];

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, vec, vec::Vec};
 use core::{fmt, ptr};
 
 use super::shards::Claim;
-use super::table::{self, Rows, Table};
+use super::table::{self, CounterTable, Rows};
 use crate::AtomicU32;
 use crate::arch::contract::rseq::Cpus;
 use crate::os::{self, rseq::Area};
@@ -153,7 +153,7 @@ impl CounterVec {
 }
 
 // SAFETY: `with_rows` laid the memory out so. Zeros are atomics at zero, and a new claim.
-unsafe impl Table for CounterVec {
+unsafe impl CounterTable for CounterVec {
     #[inline(always)]
     fn columns(&self) -> usize {
         self.len

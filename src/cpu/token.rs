@@ -36,28 +36,28 @@ impl<const N: usize> Context for Tier<N> {
 macro_rules! dispatch {
     ($closure:expr $(,)?) => {
         match $crate::cpu::__private::choose() {
-            $crate::cpu::__private::Choice::Tier0(token) => {
+            $crate::cpu::__private::AnyTier::Tier0(token) => {
                 $crate::cpu::__private::call(token, $closure)
             }
-            $crate::cpu::__private::Choice::Tier1(token) => {
+            $crate::cpu::__private::AnyTier::Tier1(token) => {
                 $crate::cpu::__private::call(token, $closure)
             }
-            $crate::cpu::__private::Choice::Tier2(token) => {
+            $crate::cpu::__private::AnyTier::Tier2(token) => {
                 $crate::cpu::__private::call(token, $closure)
             }
-            $crate::cpu::__private::Choice::Tier3(token) => {
+            $crate::cpu::__private::AnyTier::Tier3(token) => {
                 $crate::cpu::__private::call(token, $closure)
             }
-            $crate::cpu::__private::Choice::Tier4(token) => {
+            $crate::cpu::__private::AnyTier::Tier4(token) => {
                 $crate::cpu::__private::call(token, $closure)
             }
-            $crate::cpu::__private::Choice::Tier5(token) => {
+            $crate::cpu::__private::AnyTier::Tier5(token) => {
                 $crate::cpu::__private::call(token, $closure)
             }
-            $crate::cpu::__private::Choice::Tier6(token) => {
+            $crate::cpu::__private::AnyTier::Tier6(token) => {
                 $crate::cpu::__private::call(token, $closure)
             }
-            $crate::cpu::__private::Choice::Tier7(token) => {
+            $crate::cpu::__private::AnyTier::Tier7(token) => {
                 $crate::cpu::__private::call(token, $closure)
             }
         }
@@ -71,7 +71,7 @@ pub mod __private {
     use crate::lower::tiers;
 
     #[derive(Debug)]
-    pub enum Choice {
+    pub enum AnyTier {
         Tier0(Tier<0>),
         Tier1(Tier<1>),
         Tier2(Tier<2>),
@@ -83,27 +83,31 @@ pub mod __private {
     }
 
     #[inline(always)]
-    pub fn choose() -> Choice {
+    pub fn choose() -> AnyTier {
         match tiers::current() {
-            0 => Choice::Tier0(Tier(())),
-            1 => Choice::Tier1(Tier(())),
-            2 => Choice::Tier2(Tier(())),
-            3 => Choice::Tier3(Tier(())),
-            4 => Choice::Tier4(Tier(())),
-            5 => Choice::Tier5(Tier(())),
-            6 => Choice::Tier6(Tier(())),
-            _ => Choice::Tier7(Tier(())),
+            0 => AnyTier::Tier0(Tier(())),
+            1 => AnyTier::Tier1(Tier(())),
+            2 => AnyTier::Tier2(Tier(())),
+            3 => AnyTier::Tier3(Tier(())),
+            4 => AnyTier::Tier4(Tier(())),
+            5 => AnyTier::Tier5(Tier(())),
+            6 => AnyTier::Tier6(Tier(())),
+            _ => AnyTier::Tier7(Tier(())),
         }
     }
 
     /// Even a debug build compiles the closure only for the tiers that exist.
     #[inline(always)]
-    pub fn call<const N: usize, R>(token: Tier<N>, closure: impl FnOnce(Tier<N>) -> R) -> R {
-        if const { TIERS[N].is_some() } {
+    pub fn call<const N: usize, R, F: FnOnce(Tier<N>) -> R>(token: Tier<N>, closure: F) -> R {
+        #[inline(always)]
+        fn run<T, R>(token: T, closure: impl FnOnce(T) -> R) -> R {
             closure(token)
-        } else {
+        }
+        #[inline(always)]
+        fn never<T, R, F>(_: T, _: F) -> R {
             // SAFETY: only `choose` makes a token, and only for a tier that exists.
             unsafe { core::hint::unreachable_unchecked() }
         }
+        (const { if TIERS[N].is_some() { run } else { never } })(token, closure)
     }
 }

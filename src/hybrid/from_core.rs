@@ -7,7 +7,7 @@ use super::Atomic;
 use crate::arch::Backend;
 use crate::arch::contract::*;
 use crate::arch::portable::native::Native;
-use crate::atomic::{apply, changed, mask_operand, ones, outcome, poll};
+use crate::atomic::{changed, mask_operand, ones, outcome, poll, with_operator};
 use crate::primitive::{Kind, RawPointer};
 use crate::{AtomicPrimitive, Bitwise, Number, ordering};
 
@@ -31,7 +31,7 @@ macro_rules! rmws {
         #[inline]
         pub fn $name(&self, $value: $type, order: Ordering) -> T {
             // SAFETY: the operation leaves a valid `T`, as it does in the root.
-            unsafe { apply!($op, self.fetch($word, order)) }
+            unsafe { with_operator!($op, self.fetch($word, order)) }
         }
     )*};
 }
@@ -212,13 +212,13 @@ impl<T: Number> Atomic<T> {
     /// As [`crate::Atomic::raise_to`].
     #[inline]
     pub fn raise_to(&self, value: T, order: Ordering) -> T {
-        apply!(RaiseTo, self.change(value, order))
+        with_operator!(RaiseTo, self.change(value, order))
     }
 
     /// As [`crate::Atomic::lower_to`].
     #[inline]
     pub fn lower_to(&self, value: T, order: Ordering) -> T {
-        apply!(LowerTo, self.change(value, order))
+        with_operator!(LowerTo, self.change(value, order))
     }
 
     /// The load that usually decides is core's, and the root does the rest.
@@ -251,7 +251,7 @@ impl<T: Bitwise<Mask = T>> Atomic<T> {
             if is_true { self.fetch_not(order) } else { self.swap(ones(), order) }
         } else {
             // SAFETY: any bits are a valid integer.
-            unsafe { apply!(FetchNand, self.fetch(value.to_word(), order)) }
+            unsafe { with_operator!(FetchNand, self.fetch(value.to_word(), order)) }
         }
     }
 

@@ -1,40 +1,8 @@
-//! The one rule for choosing from a list: an operation runs the first candidate that [`may_run`] and
-//! whose features the CPU has. Everything here can be worked out by the compiler.
+//! What the compiler can tell of a whole list, by the rule in [`route`](super::route).
 
+use super::route::{is_known, may_run};
 use crate::arch::Backend;
 use crate::arch::contract::*;
-
-/// The features that this build is compiled for, so that every CPU that runs it has them.
-pub(crate) const BUILT_FOR: Features = Extension::built_for(Backend::EXTENSIONS);
-
-/// The features that this build can use if the CPU has them.
-pub(crate) const USABLE: Features = Extension::usable(Backend::EXTENSIONS, Features(!0));
-
-/// Whether the first candidate of `L` can do `step`, on a CPU that has its features.
-pub(super) const fn can_do<Cx: Context, W: Value, L: List<W>>(step: Step) -> bool {
-    let has_step = match step {
-        Step::Rmw(op, _) => L::First::LOCKS || contains(L::First::RMWS, op),
-        _ => true,
-    };
-    let has_scope = L::First::ATOMIC_IN as u8 >= Cx::SCOPE as u8;
-    L::First::EXISTS && USABLE.covers(L::First::NEEDS) && has_step && has_scope
-}
-
-const fn contains(ops: &[Rmw], op: Rmw) -> bool {
-    matches!(ops, [first, rest @ ..] if *first == op || contains(rest, op))
-}
-
-/// Whether the CPU is known to have the features of the first candidate of `L`.
-pub(super) const fn is_known<Cx: Context, W: Value, L: List<W>>() -> bool {
-    let known = if let Some(tier) = Cx::TIER { tier } else { BUILT_FOR };
-    known.covers(L::First::NEEDS)
-}
-
-/// Whether the first candidate of `L` can do `step`, and its features are known or are worth a test.
-pub(super) const fn may_run<Cx: Context, W: Value, L: List<W>>(step: Step) -> bool {
-    let may_test = Cx::TIER.is_none() && L::PLACE != IF_KNOWN;
-    can_do::<Cx, W, L>(step) && (is_known::<Cx, W, L>() || may_test)
-}
 
 /// What the rule leaves of a whole list.
 #[derive(Clone, Copy)]

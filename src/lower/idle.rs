@@ -18,7 +18,7 @@ impl<W: Value> Candidate<W> for Pause {
 }
 
 /// The load of one half.
-type Half = <Register as Word>::Peek;
+type LoadHalf = <Register as Word>::Peek;
 
 /// How many times [`Halves`] looks at the word before it returns to its caller.
 const LOOKS: usize = 64;
@@ -26,8 +26,8 @@ const LOOKS: usize = 64;
 #[allow(dead_code, reason = "only some back ends list this candidate")]
 impl<W: Double> Candidate<W> for Halves {
     fn describe(out: &mut Lowering, step: Step, _: Ordering) {
-        <Half as Candidate<Register>>::describe(out, Step::Load, Relaxed);
-        <Half as Candidate<Register>>::describe(out, Step::Load, Relaxed);
+        <LoadHalf as Candidate<Register>>::describe(out, Step::Load, Relaxed);
+        <LoadHalf as Candidate<Register>>::describe(out, Step::Load, Relaxed);
         if step == Step::Idle {
             out.push(&[Backend::PAUSE]);
         }
@@ -37,7 +37,7 @@ impl<W: Double> Candidate<W> for Halves {
     unsafe fn load(ptr: *mut W, _: Ordering) -> W {
         let lo = ptr.cast::<Register>();
         // SAFETY: both halves are inside the word.
-        unsafe { W::join(Half::load(lo, Relaxed), Half::load(lo.add(1), Relaxed)) }
+        unsafe { W::join(LoadHalf::load(lo, Relaxed), LoadHalf::load(lo.add(1), Relaxed)) }
     }
 
     /// Where the atomic load is a compare-exchange, polling with that would keep taking the cache

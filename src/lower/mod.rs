@@ -1,8 +1,9 @@
 //! From an operation to the candidate that does it.
 //!
-//! [`route`] takes an operation down its list of candidates, by the rule in [`choice`]. Where the
-//! compiler can't finish that, [`run_time`] tests the features that [`state`] settles once. The other
-//! files are the loops and the candidates that are written once for every back end.
+//! [`route`] takes an operation down its list of candidates. Where the compiler can't finish that,
+//! [`run_time`] tests the features that [`state`] settles once. [`choice`], [`tiers`] and [`report`]
+//! answer questions about the lists. The other files are the loops and the candidates that are written
+//! once for every back end.
 
 pub(crate) mod backoff;
 mod by_cas;
@@ -16,18 +17,6 @@ pub(crate) mod route;
 mod run_time;
 pub(crate) mod state;
 pub(crate) mod tiers;
-
-use crate::arch::contract::{Context, Features};
-
-/// The context that uses only what the build promises, and so never asks the CPU.
-///
-/// It is for words no wider than a pointer. A wider one might take the lock in this context while
-/// other code uses an instruction on it.
-pub(crate) struct Baseline;
-
-impl Context for Baseline {
-    const TIER: Option<Features> = Some(choice::BUILT_FOR);
-}
 
 /// 2^32 over the golden ratio. Multiplying by it spreads evenly spaced numbers well.
 /// It picks a cell's lock, so it is part of the shared table's format.

@@ -2,7 +2,8 @@
 
 use core::sync::atomic::Ordering;
 
-use super::choice::{Choice, is_always_lock_free, is_known, may_run};
+use super::choice::{Choice, is_always_lock_free};
+use super::route::{is_known, may_run};
 use super::state;
 use crate::arch::contract::*;
 

@@ -1,7 +1,12 @@
 //! From an operation to the candidate that does it.
 //!
-//! Each `if const` is decided when the operation is compiled, even in a debug build. So if the
-//! compiler knows enough to choose, an operation is just its candidate's instructions.
+//! There is one rule: an operation runs the first candidate of its list that [`may_run`] and whose
+//! features the CPU has.
+//!
+//! [`choose`] applies it at compile time, even in a debug build. It returns a function, and calling a
+//! constant function is a direct call, which is inlined. So if the compiler knows enough to choose, an
+//! operation is just its candidate's instructions. `if const` would give the same code, but the
+//! compiler checks each branch that isn't taken, and a user's crate would take several times as long to build.
 //!
 //! # Safety
 //!
@@ -11,9 +16,26 @@
 
 use core::sync::atomic::Ordering;
 
-use super::choice::{Choice, is_known, may_run, require_support};
-use super::{run_time, state};
+use super::choice::{Choice, require_support};
+use super::run_time;
+use crate::arch::Backend;
 use crate::arch::contract::*;
+
+/// The features that this build is compiled for, so that every CPU that runs it has them.
+pub(crate) const BUILT_FOR: Features = Extension::built_for(Backend::EXTENSIONS);
+
+/// The features that this build can use if the CPU has them.
+pub(crate) const USABLE: Features = Extension::usable(Backend::EXTENSIONS, Features(!0));
+
+/// The context that uses only what the build promises, and so never asks the CPU.
+///
+/// It is for words no wider than a pointer. A wider one might take the lock in this context while
+/// other code uses an instruction on it.
+pub(crate) struct Baseline;
+
+impl Context for Baseline {
+    const TIER: Option<Features> = Some(BUILT_FOR);
+}
 
 /// Does the operation `O`, which is one of those at the end of this file.
 #[inline(always)]
@@ -24,28 +46,46 @@ pub(crate) unsafe fn perform<Cx: Context, O: Operation<W>, W: Word>(
     order: Ordering,
 ) -> O::Output {
     const { require_support::<W>() };
-    // SAFETY: the same contract.
-    unsafe { choose::<Cx, O, W, O::List<Cx>>(ptr, a, b, order) }
+    // SAFETY: the same contract, and `choose` gives only code that this CPU can run.
+    unsafe { (const { choose::<Cx, O, W, O::List<Cx>>() })(ptr, a, b, order) }
 }
 
 /// Goes down the list `L` for as long as the compiler can tell what to do.
-#[inline(always)]
-unsafe fn choose<Cx: Context, O: Operation<W>, W: Word, L: List<W>>(
-    ptr: *mut W,
-    a: O::A,
-    b: O::B,
-    order: Ordering,
-) -> O::Output {
-    // SAFETY: the same contract, and a candidate runs here only if its features are known.
-    unsafe {
-        if const { !may_run::<Cx, W, L>(O::STEP) } {
-            choose::<Cx, O, W, L::Rest>(ptr, a, b, order)
-        } else if const { is_known::<Cx, W, L>() } {
-            O::run::<L::First>(ptr, a, b, order)
-        } else {
-            run_time::choose_inline::<Cx, O, W, L>(ptr, a, b, order, state::cached())
-        }
+const fn choose<Cx: Context, O: Operation<W>, W: Word, L: List<W>>()
+-> unsafe fn(*mut W, O::A, O::B, Ordering) -> O::Output {
+    if !may_run::<Cx, W, L>(O::STEP) {
+        choose::<Cx, O, W, L::Rest>()
+    } else if is_known::<Cx, W, L>() {
+        O::run::<L::First>
+    } else {
+        run_time::perform::<Cx, O, W, L>
     }
+}
+
+/// Whether the first candidate of `L` can do `step`, and its features are known or are worth a test.
+pub(super) const fn may_run<Cx: Context, W: Value, L: List<W>>(step: Step) -> bool {
+    let may_test = Cx::TIER.is_none() && L::PLACE != IF_KNOWN;
+    can_do::<Cx, W, L>(step) && (is_known::<Cx, W, L>() || may_test)
+}
+
+/// Whether the CPU is known to have the features of the first candidate of `L`.
+pub(super) const fn is_known<Cx: Context, W: Value, L: List<W>>() -> bool {
+    let known = if let Some(tier) = Cx::TIER { tier } else { BUILT_FOR };
+    known.covers(L::First::NEEDS)
+}
+
+/// Whether the first candidate of `L` can do `step`, on a CPU that has its features.
+pub(super) const fn can_do<Cx: Context, W: Value, L: List<W>>(step: Step) -> bool {
+    let has_step = match step {
+        Step::Rmw(op, _) => L::First::LOCKS || contains(L::First::RMWS, op),
+        _ => true,
+    };
+    let has_scope = L::First::ATOMIC_IN as u8 >= Cx::SCOPE as u8;
+    L::First::EXISTS && USABLE.covers(L::First::NEEDS) && has_step && has_scope
+}
+
+const fn contains(ops: &[Rmw], op: Rmw) -> bool {
+    matches!(ops, [first, rest @ ..] if *first == op || contains(rest, op))
 }
 
 #[inline(always)]
@@ -94,9 +134,9 @@ pub(crate) trait Operation<W: Word> {
     const STEP: Step;
     type List<Cx: Context>: List<W>;
     /// The operands. One that is missing is `()`, which takes no register.
-    type A;
-    type B;
-    type Output;
+    type A: Copy;
+    type B: Copy;
+    type Output: Copy;
 
     /// # Safety
     ///

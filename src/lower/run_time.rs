@@ -14,40 +14,108 @@
 
 use core::sync::atomic::Ordering;
 
-use super::choice::{is_known, may_run};
-use super::route::{Operation, choice};
-use super::state::{Cache, DETECTS, State};
+use super::route::{Operation, choice, is_known, may_run};
+use super::state::{self, Cache, DETECTS, State};
 use crate::arch::contract::*;
 
-/// Goes down the list `L` in the caller, until a candidate runs or the list turns cold.
+/// The rest of an operation, once the features have been read.
+type Remainder<O, W> = unsafe fn(
+    *mut W,
+    <O as Operation<W>>::A,
+    <O as Operation<W>>::B,
+    Ordering,
+    State,
+) -> <O as Operation<W>>::Output;
+
+/// Does the operation `O`, where the choice is open from the list `L` on.
 #[inline(always)]
-pub(super) unsafe fn choose_inline<Cx: Context, O: Operation<W>, W: Word, L: List<W>>(
+pub(super) unsafe fn perform<Cx: Context, O: Operation<W>, W: Word, L: List<W>>(
+    ptr: *mut W,
+    a: O::A,
+    b: O::B,
+    order: Ordering,
+) -> O::Output {
+    // SAFETY: the same contract.
+    unsafe { (const { choose::<IN_CALLER, Cx, O, W, L>() })(ptr, a, b, order, state::cached()) }
+}
+
+// A list is gone through once in the caller, and again in `cold`.
+const IN_CALLER: bool = true;
+const IN_COLD: bool = false;
+
+/// What to do about the first candidate of `L`, in the caller or in [`cold`].
+const fn choose<const HERE: bool, Cx: Context, O: Operation<W>, W: Word, L: List<W>>()
+-> Remainder<O, W> {
+    let is_known = is_known::<Cx, W, L>();
+    match HERE {
+        _ if !may_run::<Cx, W, L>(O::STEP) => choose::<HERE, Cx, O, W, L::Rest>(),
+        IN_CALLER if L::PLACE == COLD => go_cold::<Cx, O, W>,
+        // The candidate that every CPU has may run before the features are settled, because it is
+        // atomic against the newer ones. A load may not: it may write, to memory that is read-only.
+        IN_CALLER if is_known && !matches!(O::STEP, Step::Load) => run_and_settle::<O, W, L::First>,
+        IN_COLD if is_known => run::<O, W, L::First>,
+        _ => test::<HERE, Cx, O, W, L>,
+    }
+}
+
+/// Runs the first candidate of `L` if the CPU has its features, and otherwise goes on to the next.
+#[inline(always)]
+unsafe fn test<const HERE: bool, Cx: Context, O: Operation<W>, W: Word, L: List<W>>(
     ptr: *mut W,
     a: O::A,
     b: O::B,
     order: Ordering,
     cached: State,
 ) -> O::Output {
-    // SAFETY: the same contract, and a candidate runs only if its features are known or are cached.
+    // SAFETY: the same contract, and the candidate runs only if its features are cached.
     unsafe {
-        if const { may_run::<Cx, W, L>(O::STEP) && L::PLACE != COLD } {
-            // The candidate that every CPU has may run before the features are settled, because it is
-            // atomic against the newer ones. A load may not: it may write, to memory that is read-only.
-            if const { is_known::<Cx, W, L>() && !matches!(O::STEP, Step::Load) } {
-                let output = O::run::<L::First>(ptr, a, b, order);
-                let first_use = DETECTS && !cached.is_settled();
-                return if first_use { settle_after(output, Cache::here()) } else { output };
-            }
-            if cached.has(const { State::needed_for(L::First::NEEDS) }) {
-                return O::run::<L::First>(ptr, a, b, order);
-            }
-        }
-        if const { may_run::<Cx, W, L>(O::STEP) && (L::PLACE == COLD || is_known::<Cx, W, L>()) } {
-            O::after_cold(cold::<Cx, O, W>(ptr, a, b, order, Cache::here()))
+        if cached.lacks(const { State::needed_for(L::First::NEEDS) }) {
+            (const { choose::<HERE, Cx, O, W, L::Rest>() })(ptr, a, b, order, cached)
         } else {
-            choose_inline::<Cx, O, W, L::Rest>(ptr, a, b, order, cached)
+            O::run::<L::First>(ptr, a, b, order)
         }
     }
+}
+
+/// Runs a candidate that every CPU has, and then settles the features if this was the first use.
+#[inline(always)]
+unsafe fn run_and_settle<O: Operation<W>, W: Word, C: Candidate<W>>(
+    ptr: *mut W,
+    a: O::A,
+    b: O::B,
+    order: Ordering,
+    cached: State,
+) -> O::Output {
+    // SAFETY: the same contract.
+    let output = unsafe { O::run::<C>(ptr, a, b, order) };
+    let first_use = DETECTS && !cached.is_settled();
+    if first_use { settle_after(output, Cache::here()) } else { output }
+}
+
+/// Runs a candidate that needs no test.
+#[inline(always)]
+unsafe fn run<O: Operation<W>, W: Word, C: Candidate<W>>(
+    ptr: *mut W,
+    a: O::A,
+    b: O::B,
+    order: Ordering,
+    _: State,
+) -> O::Output {
+    // SAFETY: the same contract.
+    unsafe { O::run::<C>(ptr, a, b, order) }
+}
+
+/// Leaves the rest of the list to [`cold`].
+#[inline(always)]
+unsafe fn go_cold<Cx: Context, O: Operation<W>, W: Word>(
+    ptr: *mut W,
+    a: O::A,
+    b: O::B,
+    order: Ordering,
+    _: State,
+) -> O::Output {
+    // SAFETY: the same contract.
+    O::after_cold(unsafe { cold::<Cx, O, W>(ptr, a, b, order, Cache::here()) })
 }
 
 /// Runs an operation for the first time, or on a CPU that lacks every inline candidate.
@@ -68,29 +136,7 @@ unsafe fn cold<Cx: Context, O: Operation<W>, W: Word>(
         if const { DETECTS || choice::<Cx, O, W>().may_lock } && !cached.is_settled() {
             return first_use::<Cx, O, W>(ptr, a, b, order, cache);
         }
-        choose_any::<Cx, O, W, O::List<Cx>>(ptr, a, b, order, cached)
-    }
-}
-
-/// Goes down the whole of the list `L`, until a candidate runs.
-#[inline(always)]
-unsafe fn choose_any<Cx: Context, O: Operation<W>, W: Word, L: List<W>>(
-    ptr: *mut W,
-    a: O::A,
-    b: O::B,
-    order: Ordering,
-    cached: State,
-) -> O::Output {
-    // SAFETY: the same contract, and a candidate runs only if its features are known or are cached.
-    unsafe {
-        if const { may_run::<Cx, W, L>(O::STEP) }
-            && (const { is_known::<Cx, W, L>() }
-                || cached.has(const { State::needed_for(L::First::NEEDS) }))
-        {
-            O::run::<L::First>(ptr, a, b, order)
-        } else {
-            choose_any::<Cx, O, W, L::Rest>(ptr, a, b, order, cached)
-        }
+        (const { choose::<IN_COLD, Cx, O, W, O::List<Cx>>() })(ptr, a, b, order, cached)
     }
 }
 

@@ -7,8 +7,7 @@
 use core::ptr::null_mut;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::choice::{BUILT_FOR, USABLE};
-use super::{Baseline, route};
+use super::route::{self, BUILT_FOR, Baseline, USABLE};
 use crate::arch::Backend;
 use crate::arch::contract::{Detect, Extension, Features, Isa, Source};
 use crate::os;
@@ -48,8 +47,8 @@ impl State {
     }
 
     #[inline(always)]
-    pub(crate) fn has(self, needed: Self) -> bool {
-        self.0 & needed.0 == needed.0
+    pub(crate) fn lacks(self, needed: Self) -> bool {
+        self.0 & needed.0 != needed.0
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 //!
 //! The lists for `Idle` are left out. It runs when there is time to spare, so it always tests at run time.
 
-use super::choice::{BUILT_FOR, USABLE, can_do, may_run};
+use super::route::{BUILT_FOR, USABLE, can_do, may_run};
 use super::state;
 use crate::arch::Backend;
 use crate::arch::contract::*;
@@ -40,13 +40,6 @@ pub(crate) const TIERS: [Option<Features>; MAX_TIERS] = {
         let settled = Extension::usable(Backend::EXTENSIONS, subset.union(BUILT_FOR));
         if settled.intersection(DECIDING).0 == subset.0 {
             assert!(count < MAX_TIERS, "`dispatch!` needs another arm for this many tiers");
-            check_lock_freedom::<u8>(settled);
-            check_lock_freedom::<u16>(settled);
-            check_lock_freedom::<u32>(settled);
-            check_lock_freedom::<u64>(settled);
-            check_lock_freedom::<u128>(settled);
-            check_lock_freedom::<Ptr>(settled);
-            check_lock_freedom::<Pair>(settled);
             tiers[count] = Some(settled);
             count += 1;
         }
@@ -58,8 +51,20 @@ pub(crate) const TIERS: [Option<Features>; MAX_TIERS] = {
     }
 };
 
-// This makes the compiler run the checks even if nothing uses a token.
-const _: () = assert!(TIERS[0].is_some());
+const _: () = {
+    let mut tiers = TIERS.as_slice();
+    assert!(tiers[0].is_some());
+    while let [Some(cpu), rest @ ..] = tiers {
+        check_lock_freedom::<u8>(*cpu);
+        check_lock_freedom::<u16>(*cpu);
+        check_lock_freedom::<u32>(*cpu);
+        check_lock_freedom::<u64>(*cpu);
+        check_lock_freedom::<u128>(*cpu);
+        check_lock_freedom::<Ptr>(*cpu);
+        check_lock_freedom::<Pair>(*cpu);
+        tiers = rest;
+    }
+};
 
 /// The index in [`TIERS`] of this CPU's tier. It settles the features, unless there is only one.
 #[inline(always)]

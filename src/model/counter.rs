@@ -7,7 +7,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::{array, fmt};
 use std::boxed::Box;
 
-use super::{Location, Plain};
+use super::{Location, Unmodelled};
 
 /// A sum may see any subset of this many adds in a row. More words would slow every sum.
 const WORDS: usize = 4;
@@ -15,13 +15,13 @@ const WORDS: usize = 4;
 /// A total that many threads can add to.
 pub struct Counter {
     words: [Location<u64>; WORDS],
-    adds: Plain<usize>,
+    adds: Unmodelled<usize>,
 }
 
 impl Counter {
     /// A counter at zero.
     pub fn new() -> Self {
-        Self { words: array::from_fn(|_| Location::new(0)), adds: Plain::new(0) }
+        Self { words: array::from_fn(|_| Location::new(0)), adds: Unmodelled::new(0) }
     }
 
     /// Adds `value`, wrapping. It is `Relaxed`.

@@ -11,7 +11,7 @@ use std::vec::Vec;
 
 use loom::sync::atomic::AtomicUsize;
 
-use super::Plain;
+use super::Unmodelled;
 use super::sleepers::Sleepers;
 use super::turn::Turn;
 
@@ -21,13 +21,13 @@ pub(crate) struct Location<W>(Box<Parts<W>>);
 
 struct Parts<W> {
     index: AtomicUsize,
-    table: Plain<Table<W>>,
+    table: Unmodelled<Seen<W>>,
     /// A turn that each load has taken since the last write. See [`Location::race_with_loads`].
-    loads: Plain<Vec<Turn>>,
+    loads: Unmodelled<Vec<Turn>>,
     sleepers: Sleepers,
 }
 
-struct Table<W> {
+struct Seen<W> {
     values: Vec<W>,
     /// The index that was written last.
     newest: usize,
@@ -37,8 +37,8 @@ impl<W: Copy + PartialEq> Location<W> {
     pub(crate) fn new(value: W) -> Self {
         Self(Box::new(Parts {
             index: AtomicUsize::new(0),
-            table: Plain::new(Table { values: vec![value], newest: 0 }),
-            loads: Plain::default(),
+            table: Unmodelled::new(Seen { values: vec![value], newest: 0 }),
+            loads: Unmodelled::default(),
             sleepers: Sleepers::default(),
         }))
     }

@@ -30,9 +30,9 @@ pub(crate) use self::slot::Slot;
 /// State that loom doesn't see. It must not be held across an operation of loom's, since all the
 /// threads of a model share one thread of the system.
 #[derive(Default)]
-struct Plain<T>(Mutex<T>);
+struct Unmodelled<T>(Mutex<T>);
 
-impl<T> Plain<T> {
+impl<T> Unmodelled<T> {
     fn new(value: T) -> Self {
         Self(Mutex::new(value))
     }

@@ -11,17 +11,17 @@ use std::collections::VecDeque;
 
 use loom::sync::mpsc::{Sender, channel};
 
-use super::Plain;
+use super::Unmodelled;
 use super::turn::Turn;
 
 #[derive(Default)]
 pub(super) struct Sleepers {
     turn: Turn,
-    state: Plain<State>,
+    state: Unmodelled<Sleeping>,
 }
 
 #[derive(Default)]
-struct State {
+struct Sleeping {
     /// The oldest is first.
     queue: VecDeque<Sleeper>,
     notifies: usize,

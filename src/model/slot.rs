@@ -6,17 +6,17 @@ use core::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::vec;
 use std::vec::Vec;
 
-use super::{Location, Plain};
+use super::{Location, Unmodelled};
 
 /// It owns the newest value. The others are kept for stale loads, which only a `Copy` type has.
 pub(crate) struct Slot<T> {
     current: Location<usize>,
-    values: Plain<Vec<MaybeUninit<T>>>,
+    values: Unmodelled<Vec<MaybeUninit<T>>>,
 }
 
 impl<T> Slot<T> {
     pub(crate) fn new(value: T) -> Self {
-        Self { current: Location::new(0), values: Plain::new(vec![MaybeUninit::new(value)]) }
+        Self { current: Location::new(0), values: Unmodelled::new(vec![MaybeUninit::new(value)]) }
     }
 
     pub(crate) fn into_inner(mut self) -> T {

@@ -12,7 +12,8 @@ pub(crate) use super::protocol::lock::Version;
 use super::protocol::lock::{Locks, SeqLock, Several};
 use super::table::{LOCKS, Table};
 use crate::arch::contract::{Ptr, Value};
-use crate::lower::{Baseline, GOLDEN, route};
+use crate::lower::GOLDEN;
+use crate::lower::route::{self, Baseline};
 
 pub(super) const NAME: &str = "lock table";
 

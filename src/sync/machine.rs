@@ -9,8 +9,8 @@ use core::sync::atomic::Ordering;
 use super::protocol::{Machine, Shared};
 use crate::arch::Backend;
 use crate::arch::contract::{Isa, Ptr, Usize};
-use crate::lower::Baseline;
 use crate::lower::backoff::{Backoff, delay};
+use crate::lower::route::Baseline;
 use crate::lower::route::{self, Cas};
 use crate::os::sleep;
 

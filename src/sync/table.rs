@@ -90,7 +90,7 @@ impl Table {
         // SAFETY: a table is never freed.
         match unsafe { os::found().cast::<Self>().as_ref() } {
             Some(table) => table,
-            None => first_use(),
+            None => find_now(),
         }
     }
 
@@ -126,7 +126,7 @@ impl Table {
 
 #[cold]
 #[inline]
-fn first_use() -> &'static Table {
+fn find_now() -> &'static Table {
     find();
     // SAFETY: `find` has stored the address of a table, which is never freed.
     unsafe { &*os::found().cast() }

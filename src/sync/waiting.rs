@@ -5,7 +5,7 @@ use core::time::Duration;
 use super::deadline::Deadline;
 use super::linger::linger;
 use super::protocol::Slept;
-pub(crate) use super::protocol::records::Outcome;
+pub use super::protocol::records::WaitResult;
 use super::sleepers;
 use super::table::{Record, Table};
 use crate::os::sleep::{SLEEP, Sleep};
@@ -53,18 +53,18 @@ pub(crate) fn wait_once(
     address: usize,
     timeout: Option<Duration>,
     unchanged: impl Fn() -> bool,
-) -> Outcome {
+) -> WaitResult {
     if !unchanged() {
-        return Outcome::NotEqual;
+        return WaitResult::NotEqual;
     } else if timeout == Some(Duration::ZERO) {
-        return Outcome::TimedOut;
+        return WaitResult::TimedOut;
     }
     let (mut deadline, mut changed) = (Deadline::new(timeout), false);
     linger(address, deadline.exists(), || {
         changed = !unchanged();
         changed
     });
-    if changed { Outcome::NotEqual } else { sleep_on(address, &mut deadline, unchanged) }
+    if changed { WaitResult::NotEqual } else { sleep_on(address, &mut deadline, unchanged) }
 }
 
 /// Sleeps until `changed` gives a value, or gives none after the timeout.
@@ -89,9 +89,9 @@ pub(crate) fn wait_for<T>(
             found.is_none()
         };
         match sleep_on(address, &mut deadline, unchanged) {
-            Outcome::NotEqual => {}
-            Outcome::Woken => found = changed(),
-            Outcome::TimedOut => return changed(),
+            WaitResult::NotEqual => {}
+            WaitResult::Woken => found = changed(),
+            WaitResult::TimedOut => return changed(),
         }
     }
     found
@@ -102,7 +102,7 @@ fn sleep_on(
     address: usize,
     deadline: &mut Deadline,
     mut unchanged: impl FnMut() -> bool,
-) -> Outcome {
+) -> WaitResult {
     let table = Table::get();
     loop {
         if let Some(record) = join(table, address) {
@@ -112,9 +112,9 @@ fn sleep_on(
         }
         // There is no memory for a record, so no notify can find this thread. It polls until there is.
         if !unchanged() {
-            return Outcome::NotEqual;
+            return WaitResult::NotEqual;
         } else if rest(table, deadline) == Slept::TimedOut {
-            return Outcome::TimedOut;
+            return WaitResult::TimedOut;
         }
     }
 }

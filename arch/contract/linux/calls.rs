@@ -112,7 +112,9 @@ const AFFINITY: [usize; 2] = if cfg!(target_arch = "x86_64") {
     [172, 123]
 };
 
+#[allow(dead_code, reason = "only `CounterVec` makes this call")]
 pub(crate) const GETPID: usize = BASE + AFFINITY[0];
+#[allow(dead_code, reason = "only `CounterVec` makes this call")]
 pub(crate) const SCHED_GETAFFINITY: usize = BASE + AFFINITY[1];
 
 /// Only AArch64 and RISC-V ask for the kernel's release.

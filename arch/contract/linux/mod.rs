@@ -1,6 +1,6 @@
 //! What a back end provides on Linux and Android alone, so that a program needs no C library.
 
-#[allow(dead_code, reason = "a build that never sleeps makes few of the calls")]
+#[cfg_attr(not(futex), allow(dead_code, reason = "a build that never sleeps makes few calls"))]
 pub(crate) mod calls;
 #[cfg(not(asm_atomics_kernel))]
 pub(crate) mod releases;

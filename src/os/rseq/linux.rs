@@ -10,7 +10,7 @@ use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use crate::arch::Backend;
 use crate::arch::contract::Unavailable;
 use crate::arch::contract::linux::releases;
-use crate::arch::contract::rseq::{Add, CPU_ID, Cpus, Rseq};
+use crate::arch::contract::rseq::{CPU_ID, Cpus, RowAdd, Rseq};
 use crate::os::release;
 
 #[inline]
@@ -44,11 +44,11 @@ impl Area {
 
     /// # Safety
     ///
-    /// As for [`Rseq::run`], apart from the offset.
+    /// As for [`Rseq::add_on_this_cpu`], apart from the offset.
     #[inline(always)]
-    pub(crate) unsafe fn run(self, add: Add<impl Cpus>) -> bool {
+    pub(crate) unsafe fn add_on_this_cpu(self, add: RowAdd<impl Cpus>) -> bool {
         // SAFETY: the offset is glibc's, and the caller vouches for the words.
-        unsafe { Backend::run(self.0.get(), add) }
+        unsafe { Backend::add_on_this_cpu(self.0.get(), add) }
     }
 }
 

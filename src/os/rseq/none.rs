@@ -1,7 +1,7 @@
 //! A system with no restartable sequences.
 
 use crate::arch::contract::Unavailable;
-use crate::arch::contract::rseq::{Add, Cpus};
+use crate::arch::contract::rseq::{Cpus, RowAdd};
 
 #[inline]
 pub(crate) fn status() -> Result<(), Unavailable> {
@@ -21,7 +21,7 @@ impl Area {
     ///
     /// It can't be called.
     #[inline(always)]
-    pub(crate) unsafe fn run(self, _: Add<impl Cpus>) -> bool {
+    pub(crate) unsafe fn add_on_this_cpu(self, _: RowAdd<impl Cpus>) -> bool {
         match self {}
     }
 }

@@ -66,7 +66,7 @@ fn module_at(flags: u32, address: *const u8) -> Option<Module> {
 
 /// `IMAGE_SECTION_HEADER`.
 #[repr(C)]
-struct Section {
+struct SectionHeader {
     name: [u8; 8],
     _size: u32,
     address: u32,
@@ -82,9 +82,9 @@ unsafe fn slot_of(module: Module) -> Option<*mut *mut u8> {
     let sections = unsafe {
         let header = module.add(module.add(0x3C).cast::<u32>().read() as usize);
         let [count, optional] = [6, 20].map(|at| usize::from(header.add(at).cast::<u16>().read()));
-        slice::from_raw_parts(header.add(24 + optional).cast::<Section>(), count)
+        slice::from_raw_parts(header.add(24 + optional).cast::<SectionHeader>(), count)
     };
-    let is_ours = |section: &&Section| {
+    let is_ours = |section: &&SectionHeader| {
         section.name.iter().copied().take_while(|&byte| byte != 0).eq(section!().bytes())
     };
     sections

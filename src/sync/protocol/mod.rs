@@ -3,10 +3,10 @@
 //! These files name nothing outside this folder. All that they need is in [`Machine`] or is passed
 //! to them, so `tests/loom` can run this same code on a model of the memory system and the kernel.
 
-#[allow(dead_code, reason = "only Linux has the futex that it needs")]
+#[cfg_attr(not(futex), allow(dead_code, reason = "only Linux has the futex that it needs"))]
 pub(crate) mod event;
 pub(crate) mod lock;
-#[allow(dead_code, reason = "Linux has no use for it")]
+#[cfg_attr(futex, allow(dead_code, reason = "Linux has no use for it"))]
 pub(crate) mod queue;
 pub(crate) mod records;
 

@@ -36,12 +36,15 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 use super::{Machine, Shared, Slept};
 
-/// How a wait ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Outcome {
-    Woken,
-    NotEqual,
-    TimedOut,
+/// How a `raw::wait` ended. As integers, these are the results of WebAssembly's `memory.atomic.wait`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WaitResult {
+    /// A notify woke the thread, and counted it.
+    Woken = 0,
+    /// The value didn't have the expected bits, so the thread didn't sleep.
+    NotEqual = 1,
+    /// The timeout passed, and no notify counted the thread.
+    TimedOut = 2,
 }
 
 /// All zeros is a free record at the end of its list.
@@ -136,20 +139,20 @@ impl<M: Machine, S> Record<M, S> {
         &self,
         mut unchanged: impl FnMut() -> bool,
         mut sleep: impl FnMut(u32) -> Slept,
-    ) -> Outcome {
+    ) -> WaitResult {
         loop {
             let epoch = self.epoch.load(Relaxed);
             M::fence(SeqCst); // Pairs with the notifier's.
             if !unchanged() {
-                return Outcome::NotEqual;
+                return WaitResult::NotEqual;
             }
             match sleep(epoch) {
                 Slept::Woken => {
                     // This shows the thread all that its notifier wrote before it changed the epoch.
                     self.epoch.load(Acquire);
-                    return Outcome::Woken;
+                    return WaitResult::Woken;
                 }
-                Slept::TimedOut => return Outcome::TimedOut,
+                Slept::TimedOut => return WaitResult::TimedOut,
                 Slept::Early => {}
             }
         }
@@ -207,8 +210,8 @@ impl<'a, M: Machine, S> Bucket<'a, M, S> {
     }
 
     #[inline]
-    pub(crate) fn leave(&self, record: &Record<M, S>, outcome: Outcome) {
-        self.unpin(record, if outcome == Outcome::Woken { record.report(-1) } else { 1 });
+    pub(crate) fn leave(&self, record: &Record<M, S>, outcome: WaitResult) {
+        self.unpin(record, if outcome == WaitResult::Woken { record.report(-1) } else { 1 });
     }
 
     /// Also takes the waiters that have `gone` off the counts.

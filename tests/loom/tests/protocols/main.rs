@@ -7,7 +7,7 @@
 mod event;
 mod lock;
 mod model;
-#[allow(dead_code)]
+#[allow(dead_code, unexpected_cfgs)]
 #[path = "../../../../src/sync/protocol/mod.rs"]
 mod protocol;
 mod queue;

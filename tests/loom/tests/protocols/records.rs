@@ -9,7 +9,7 @@ use loom::thread::JoinHandle;
 
 use crate::model::*;
 use crate::protocol::Shared;
-use crate::protocol::records::Outcome::{self, NotEqual, TimedOut, Woken};
+use crate::protocol::records::WaitResult::{self, NotEqual, TimedOut, Woken};
 use crate::protocol::records::{Bucket, FULL, Record};
 
 const SOURCE: &str = include_str!("../../../../src/sync/protocol/records.rs");
@@ -42,7 +42,7 @@ impl Words {
     }
 
     /// Waits while the word is zero. The weakest load must do.
-    fn wait(&self, address: usize, times_out: bool) -> Outcome {
+    fn wait(&self, address: usize, times_out: bool) -> WaitResult {
         let allocate = || self.records.get(self.allocated.replace(self.allocated.get() + 1));
         let record = self.bucket().join(address, allocate).unwrap();
         let unchanged = || self.words[address].load(Relaxed) == 0;
@@ -73,11 +73,11 @@ impl Drop for Words {
     }
 }
 
-fn waiter(words: &Rc<Words>, address: usize, times_out: bool) -> JoinHandle<Outcome> {
+fn waiter(words: &Rc<Words>, address: usize, times_out: bool) -> JoinHandle<WaitResult> {
     spawn(words, move |words| words.wait(address, times_out))
 }
 
-fn count_woken<const N: usize>(waiters: [JoinHandle<Outcome>; N]) -> usize {
+fn count_woken<const N: usize>(waiters: [JoinHandle<WaitResult>; N]) -> usize {
     waiters.map(|waiter| waiter.join().unwrap()).iter().filter(|&&end| end == Woken).count()
 }
 
