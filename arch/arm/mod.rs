@@ -76,11 +76,7 @@ impl Isa for Backend {
 
     fn describe_fence(out: &mut Lowering, _: Ordering) {
         // The M profile has only the barrier for the whole system.
-        let barrier = if cfg!(built_for = "mclass") { "dmb sy" } else { "dmb ish" };
-        // The compiler merges two in a row.
-        if !out.instruction().ends_with(barrier) {
-            out.push(&[barrier]);
-        }
+        out.push(&[if cfg!(built_for = "mclass") { "dmb sy" } else { "dmb ish" }]);
     }
 }
 

@@ -69,7 +69,8 @@ def agrees(executable: Executable, probe: Probe, ran: str) -> bool:
         return said.startswith(ran)
     if (probe.type, probe.operation) == ("bool", "fetch_nand"):  # the operand picks one of two
         return ran in said
-    return ran == said
+    # On 32-bit Arm the compiler merges two barriers in a row, unless a branch comes between them.
+    return ran in (said, said.replace("dmb ish; dmb ish", "dmb ish"))
 
 
 def cell(probe: Probe) -> str:
