@@ -25,17 +25,16 @@ have() {
     command -v "$1" >/dev/null
 }
 
-# The table is read hundreds of times in a run, and a version manager's stand-in for python3 takes
-# longer to start than Python does. So the real program is looked up once.
-python=${ASM_ATOMICS_PYTHON:-$(python3 -c 'import sys; print(sys.executable)' || true)}
-export ASM_ATOMICS_PYTHON=$python
+# The system's Python comes first. A version manager's takes longer to start, and is often built
+# without the optimisations that make reading traces a third faster.
+python=$(command -pv python3 || echo python3)
 
 # Prints rows of the table of targets and CPUs, as ci/targets/README.md describes.
 #
 #   table CHECK FIELD...
 #   table --target TARGET FIELD...
 table() {
-    "${python:-python3}" -S ci/table.py "$@"
+    "$python" -S ci/table.py "$@"
 }
 
 # Prints the words that go before a program to run it on a CPU. There are none for this machine's

@@ -17,7 +17,10 @@ from .targets import OUT
 FOLDER = OUT / "litmus"
 # Only runs in which each store-conditional succeeds are on a traced path.
 HERD = ("herd7", "-variant", "success")
-BATCH = 10
+# Reading its model takes herd7 as long as judging three tests.
+BATCH = 40
+# A larger heap for young objects saves it a sixth of its time.
+ENVIRONMENT = os.environ | {"OCAMLRUNPARAM": "s=1M,o=400"}
 # The slowest batch takes some seconds. CPU time is limited, since a busy machine can starve a good one.
 CPU_SECONDS = 300
 NEVER_WRITTEN = 3
@@ -236,7 +239,7 @@ def judge(files: list[Path]) -> None:
 
 def record(files: list[Path], command: list[str]) -> None:
     limited = ["prlimit", f"--cpu={CPU_SECONDS}:{CPU_SECONDS + 10}", "--core=0", *command]
-    result = subprocess.run([*limited, *files], text=True, capture_output=True, check=False)
+    result = subprocess.run([*limited, *files], text=True, capture_output=True, env=ENVIRONMENT)
     for file in files:
         found = re.search(rf"Observation {file.stem} (\w+) (\d+) (\d+)", result.stdout)
         if not found or result.stderr:

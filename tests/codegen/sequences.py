@@ -7,6 +7,7 @@ sequence can't reach, the real one can't either.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from .isa import Kind
 from .probes import Event, Trace
@@ -60,7 +61,7 @@ def reduce(trace: Trace, locks: set[int], origin: str) -> Sequence:
     probe = trace.probe
     operation = probe.operation
     wrote = not trace.declined and operation not in ONLY_READ and operation != "fence"
-    steps = settle([step for e in trace.events for step in relevant(e, probe.size, locks)], wrote)
+    steps = settle(tuple(s for e in trace.events for s in relevant(e, probe.size, locks)), wrote)
     if wrote and not any(step.place == "atomic" and step.kind.writes for step in steps):
         raise SystemExit(f"{origin} must write even when that changes nothing, and didn't")
 
@@ -86,20 +87,18 @@ def strongest(*orders: str) -> str:
 def relevant(event: Event, size: int, locks: set[int]) -> Iterator[tuple[Step, bool]]:
     """The event as a step, if it matters, and whether the CPU may split it."""
     access = event.access
-    step = Step(access.kind, access.suffix, event.place, discards=access.discards)
     if event.place == "atomic" and event.offset < size:
-        part = min(access.size, size) * CELL // size
-        yield (
-            replace(step, offset=event.offset * CELL // size, size=part),
-            access.splits and size > min(access.size // 2, 8),
-        )
+        offset, part = event.offset * CELL // size, min(access.size, size) * CELL // size
+        step = Step(access.kind, access.suffix, "atomic", offset, part, discards=access.discards)
+        yield step, access.splits and size > min(access.size // 2, 8)
     elif event.offset in locks:
-        yield replace(step, place="lock"), False
+        yield Step(access.kind, access.suffix, "lock", discards=access.discards), False
     elif access.kind is Kind.FENCE or (event.place == "stack" and access.suffix):
-        yield step, False
+        yield Step(access.kind, access.suffix, event.place, discards=access.discards), False
 
 
-def settle(steps: list[tuple[Step, bool]], wrote: bool) -> tuple[Step, ...]:
+@cache
+def settle(steps: tuple[tuple[Step, bool], ...], wrote: bool) -> tuple[Step, ...]:
     """Works back from the end to find the accesses that took effect."""
     kept: list[Step] = []
     unread = set(range(CELL))

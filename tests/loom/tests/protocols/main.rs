@@ -7,7 +7,7 @@
 mod event;
 mod lock;
 mod model;
-#[allow(dead_code, unexpected_cfgs)]
+#[allow(dead_code)]
 #[path = "../../../../src/sync/protocol/mod.rs"]
 mod protocol;
 mod queue;
