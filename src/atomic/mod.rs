@@ -19,7 +19,7 @@ pub(crate) use self::bitwise::{mask_operand, ones};
 pub(crate) use self::loads::{CONSUME, poll};
 pub(crate) use self::number::{changed, changes_by_instruction};
 pub use self::op::Op;
-pub(crate) use self::op::{Recipe, with_operator};
+pub(crate) use self::op::{Recipe, is_float_loop, with_operator};
 use crate::arch::contract::{Auto, Context, Value, cast, load_part};
 use crate::lower::route::{Cas, CasWeak, Idle};
 use crate::lower::{choice, report};

@@ -154,6 +154,11 @@ macro_rules! with_operator {
 }
 pub(crate) use with_operator;
 
+/// Whether `op` is a float operator that no candidate has, and so is a loop.
+pub(crate) const fn is_float_loop<W: Word>(op: Rmw) -> bool {
+    is_float(op) && !choice::has_candidate::<W>(op)
+}
+
 impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     /// Applies `OP` and returns the old value.
     ///
@@ -164,7 +169,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     pub(crate) unsafe fn fetch<const OP: Rmw>(&self, operand: T::Word, order: Ordering) -> T {
         // SAFETY: see `word`.
         unsafe {
-            T::from_word(if const { choice::is_float_loop::<T::Word>(OP) } {
+            T::from_word(if const { is_float_loop::<T::Word>(OP) } {
                 // As a float, the operand stays in the register that it came in.
                 let operand = T::from_word(operand);
                 let apply = move |old: T::Word| Some(old.apply::<OP>(operand.to_word()));
@@ -184,7 +189,7 @@ impl<T: AtomicPrimitive, C: Token> Atomic<T, C> {
     pub(super) unsafe fn modify<const OP: Rmw>(&self, operand: T::Word, order: Ordering) {
         // SAFETY: see `word`.
         unsafe {
-            if const { choice::is_float_loop::<T::Word>(OP) } {
+            if const { is_float_loop::<T::Word>(OP) } {
                 self.fetch::<OP>(operand, order);
             } else {
                 route::perform::<C, Modify<OP>, _>(self.word(), operand, (), order);

@@ -7,8 +7,8 @@ use super::{Lowering, Op};
 use crate::AtomicPrimitive;
 use crate::arch::Backend;
 use crate::arch::contract::*;
-use crate::atomic::{CONSUME, Recipe, changes_by_instruction};
-use crate::lower::{choice, report};
+use crate::atomic::{CONSUME, Recipe, changes_by_instruction, is_float_loop};
+use crate::lower::report;
 
 /// How `op` on an `Atomic<T>` is done on this CPU. If the operation takes two
 /// orderings, `order` stands for the first, and the second is as much of `order` as a load can have.
@@ -46,7 +46,7 @@ fn describe<W: Word>(recipe: Recipe, order: Ordering) -> Lowering {
         step(out, Step::Cas, order);
         out.loops();
     };
-    let apply = |out: &mut Lowering, op, returns| match choice::is_float_loop::<W>(op) {
+    let apply = |out: &mut Lowering, op, returns| match is_float_loop::<W>(op) {
         true => retry(out, Relaxed),
         false => step(out, Step::Rmw(op, returns), order),
     };

@@ -96,7 +96,8 @@ pub mod __private {
         }
     }
 
-    /// Even a debug build compiles the closure only for the tiers that exist.
+    /// A constant picks the function, as in `lower::route`, so that the compiler looks at the closure
+    /// only for the tiers that exist.
     #[inline(always)]
     pub fn call<const N: usize, R, F: FnOnce(Tier<N>) -> R>(token: Tier<N>, closure: F) -> R {
         #[inline(always)]

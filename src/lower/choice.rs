@@ -59,8 +59,8 @@ pub(super) const fn require_support<W: Word>() {
     }
 }
 
-/// Whether `op` is a float operator that no candidate has, and so is a loop. Its list then ends at
-/// `Fallback`, as that of a width with no instruction does.
-pub(crate) const fn is_float_loop<W: Word>(op: Rmw) -> bool {
-    is_float(op) && Choice::of::<Auto, W, W::Rmw<Auto>>(Step::Rmw(op, Returns::Old)).may_lock
+/// Whether any candidate has `op`. If not, its list ends at `Fallback`, as that of a width with no
+/// instruction does.
+pub(crate) const fn has_candidate<W: Word>(op: Rmw) -> bool {
+    !Choice::of::<Auto, W, W::Rmw<Auto>>(Step::Rmw(op, Returns::Old)).may_lock
 }

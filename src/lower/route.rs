@@ -3,10 +3,12 @@
 //! There is one rule: an operation runs the first candidate of its list that [`may_run`] and whose
 //! features the CPU has.
 //!
-//! [`choose`] applies it at compile time, even in a debug build. It returns a function, and calling a
-//! constant function is a direct call, which is inlined. So if the compiler knows enough to choose, an
-//! operation is just its candidate's instructions. `if const` would give the same code, but the
-//! compiler checks each branch that isn't taken, and a user's crate would take several times as long to build.
+//! [`choose`] applies it at compile time, even in a debug build, and returns a function. A call of a
+//! constant function is direct, and is inlined. So if the compiler knows enough to choose, an
+//! operation is just its candidate's instructions.
+//!
+//! `if const` would give the same code. But the compiler checks each branch that isn't taken, and all
+//! that it calls, so a user's crate would take several times as long to build.
 //!
 //! # Safety
 //!
