@@ -147,7 +147,10 @@ macro_rules! with_operator {
                 Kind::Signed => Self::$method::<{ Op::$op.operator(Kind::Signed) }>,
                 Kind::Float => Self::$method::<{ Op::$op.operator(Kind::Float) }>,
                 Kind::Bool => Self::$method::<{ Op::$op.operator(Kind::Bool) }>,
-                _ => Self::$method::<{ Op::$op.operator(Kind::Unsigned) }>,
+                Kind::Unsigned => Self::$method::<{ Op::$op.operator(Kind::Unsigned) }>,
+                Kind::Pointer => Self::$method::<{ Op::$op.operator(Kind::Pointer) }>,
+                Kind::Nullable => Self::$method::<{ Op::$op.operator(Kind::Nullable) }>,
+                Kind::Pair => Self::$method::<{ Op::$op.operator(Kind::Pair) }>,
             }
         })($atomic, $($argument),*)
     }};

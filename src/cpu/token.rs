@@ -96,7 +96,7 @@ pub mod __private {
         }
     }
 
-    /// A constant picks the function, as in `lower::route`, so that the compiler looks at the closure
+    /// A constant picks the function, as in `lower::route`, so that the closure is instantiated
     /// only for the tiers that exist.
     #[inline(always)]
     pub fn call<const N: usize, R, F: FnOnce(Tier<N>) -> R>(token: Tier<N>, closure: F) -> R {

@@ -59,8 +59,7 @@ pub(super) const fn require_support<W: Word>() {
     }
 }
 
-/// Whether any candidate has `op`. If not, its list ends at `Fallback`, as that of a width with no
-/// instruction does.
+/// Whether every CPU that this build runs on has a candidate for `op`.
 pub(crate) const fn has_candidate<W: Word>(op: Rmw) -> bool {
     !Choice::of::<Auto, W, W::Rmw<Auto>>(Step::Rmw(op, Returns::Old)).may_lock
 }

@@ -3,11 +3,11 @@
 //! There is one rule: an operation runs the first candidate of its list that [`may_run`] and whose
 //! features the CPU has.
 //!
-//! [`choose`] applies it at compile time, even in a debug build, and returns a function. A call of a
-//! constant function is direct, and is inlined. So if the compiler knows enough to choose, an
-//! operation is just its candidate's instructions.
+//! [`choose`] applies it at compile time, even in a debug build, and returns a pointer to a function.
+//! A call through a constant pointer is a direct call, and is inlined. So if the compiler knows enough
+//! to choose, an operation is just its candidate's instructions.
 //!
-//! `if const` would give the same code. But the compiler checks each branch that isn't taken, and all
+//! `if const` could choose too. But the compiler instantiates each branch that isn't taken, and all
 //! that it calls, so a user's crate would take several times as long to build.
 //!
 //! # Safety
@@ -60,7 +60,7 @@ const fn choose<Cx: Context, O: Operation<W>, W: Word, L: List<W>>()
     } else if is_known::<Cx, W, L>() {
         O::run::<L::First>
     } else {
-        run_time::perform::<Cx, O, W, L>
+        run_time::test_features::<Cx, O, W, L>
     }
 }
 

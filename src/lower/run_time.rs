@@ -29,14 +29,14 @@ type Remainder<O, W> = unsafe fn(
 
 /// Does the operation `O`, where the choice is open from the list `L` on.
 #[inline(always)]
-pub(super) unsafe fn perform<Cx: Context, O: Operation<W>, W: Word, L: List<W>>(
+pub(super) unsafe fn test_features<Cx: Context, O: Operation<W>, W: Word, L: List<W>>(
     ptr: *mut W,
     a: O::A,
     b: O::B,
     order: Ordering,
 ) -> O::Output {
     // SAFETY: the same contract.
-    unsafe { (const { choose::<IN_CALLER, Cx, O, W, L>() })(ptr, a, b, order, state::cached()) }
+    unsafe { (const { next::<IN_CALLER, Cx, O, W, L>() })(ptr, a, b, order, state::cached()) }
 }
 
 // A list is gone through once in the caller, and again in `cold`.
@@ -44,16 +44,17 @@ const IN_CALLER: bool = true;
 const IN_COLD: bool = false;
 
 /// What to do about the first candidate of `L`, in the caller or in [`cold`].
-const fn choose<const HERE: bool, Cx: Context, O: Operation<W>, W: Word, L: List<W>>()
+const fn next<const HERE: bool, Cx: Context, O: Operation<W>, W: Word, L: List<W>>()
 -> Remainder<O, W> {
     let is_known = is_known::<Cx, W, L>();
     match HERE {
-        _ if !may_run::<Cx, W, L>(O::STEP) => choose::<HERE, Cx, O, W, L::Rest>(),
+        _ if !may_run::<Cx, W, L>(O::STEP) => next::<HERE, Cx, O, W, L::Rest>(),
         IN_CALLER if L::PLACE == COLD => go_cold::<Cx, O, W>,
         // The candidate that every CPU has may run before the features are settled, because it is
         // atomic against the newer ones. A load may not: it may write, to memory that is read-only.
         IN_CALLER if is_known && !matches!(O::STEP, Step::Load) => run_and_settle::<O, W, L::First>,
         IN_COLD if is_known => run::<O, W, L::First>,
+        // Such a load has no feature to test, so its test is whether the features are settled.
         _ => test::<HERE, Cx, O, W, L>,
     }
 }
@@ -70,7 +71,7 @@ unsafe fn test<const HERE: bool, Cx: Context, O: Operation<W>, W: Word, L: List<
     // SAFETY: the same contract, and the candidate runs only if its features are cached.
     unsafe {
         if cached.lacks(const { State::needed_for(L::First::NEEDS) }) {
-            (const { choose::<HERE, Cx, O, W, L::Rest>() })(ptr, a, b, order, cached)
+            (const { next::<HERE, Cx, O, W, L::Rest>() })(ptr, a, b, order, cached)
         } else {
             O::run::<L::First>(ptr, a, b, order)
         }
@@ -105,7 +106,7 @@ unsafe fn run<O: Operation<W>, W: Word, C: Candidate<W>>(
     unsafe { O::run::<C>(ptr, a, b, order) }
 }
 
-/// Leaves the rest of the list to [`cold`].
+/// Leaves the whole operation to [`cold`].
 #[inline(always)]
 unsafe fn go_cold<Cx: Context, O: Operation<W>, W: Word>(
     ptr: *mut W,
@@ -136,7 +137,7 @@ unsafe fn cold<Cx: Context, O: Operation<W>, W: Word>(
         if const { DETECTS || choice::<Cx, O, W>().may_lock } && !cached.is_settled() {
             return first_use::<Cx, O, W>(ptr, a, b, order, cache);
         }
-        (const { choose::<IN_COLD, Cx, O, W, O::List<Cx>>() })(ptr, a, b, order, cached)
+        (const { next::<IN_COLD, Cx, O, W, O::List<Cx>>() })(ptr, a, b, order, cached)
     }
 }
 

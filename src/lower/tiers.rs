@@ -51,6 +51,7 @@ pub(crate) const TIERS: [Option<Features>; MAX_TIERS] = {
     }
 };
 
+// These checks are outside `TIERS`, because every crate that uses a token evaluates that again.
 const _: () = {
     let mut tiers = TIERS.as_slice();
     assert!(tiers[0].is_some());
